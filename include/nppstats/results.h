@@ -1,0 +1,88 @@
+/* From totals to the figures that people ask for. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NPPSTATS_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An exact 128-bit integer for integer samples; a double for float and complex ones. */
+typedef union {
+  struct {
+    uint64_t low;
+    int64_t high;
+  } whole;
+  double real;
+} NppStatsNumber;
+
+/* One channel of one area. Totals that were not asked for are zero. All zero is empty. */
+typedef struct {
+  uint64_t count;
+  bool is_real;
+  NppStatsNumber sum, squares, min, max;
+  NppStatsNumber diff_sum, diff_squares, diff_max;
+} NppStatsTotals;
+
+typedef enum {
+  NPPSTATS_COUNT,
+  NPPSTATS_SUM,
+  NPPSTATS_MEAN,
+  NPPSTATS_L2,
+  NPPSTATS_RMS,
+  NPPSTATS_STDDEV, /* of the population */
+  NPPSTATS_MIN,
+  NPPSTATS_MAX,
+  NPPSTATS_DIFF_L1,
+  NPPSTATS_DIFF_L2,
+  NPPSTATS_DIFF_L2_SQUARED,
+  NPPSTATS_DIFF_INF,
+  NPPSTATS_MAE,
+  NPPSTATS_MSE,
+} NppStatsFigure;
+
+/* The NPPSTATS_MEASURE flags that a figure is made from. */
+NPPSTATS_API unsigned nppstats_figure_needs(NppStatsFigure figure);
+
+/* With no samples, means are NaN and the other figures 0. */
+NPPSTATS_API double nppstats_figure(const NppStatsTotals *totals, NppStatsFigure figure);
+
+/* A count, sum or extreme of integer samples, exactly. False for any other figure, and for one
+ * that is negative or past 64 bits. */
+NPPSTATS_API bool nppstats_figure_whole(const NppStatsTotals *totals, NppStatsFigure figure,
+                                        uint64_t *value);
+
+/* The figure times 2^-scale, rounded once, half to even, and saturated to a signed integer of 32
+ * or 64 `bits`. NaN gives 0. */
+NPPSTATS_API int64_t nppstats_figure_scaled(const NppStatsTotals *totals, NppStatsFigure figure,
+                                            int scale, unsigned bits);
+
+/* In dB; infinite for equal images. */
+NPPSTATS_API double nppstats_psnr(const NppStatsTotals *totals, double peak);
+
+/* Pools channels, areas or frames. */
+NPPSTATS_API void nppstats_totals_add(NppStatsTotals *pool, const NppStatsTotals *part);
+
+/* Writes bins + 1 levels from lower to upper. The first (upper - lower) % bins bins are one wider
+ * than the rest. Needs bins > 0 and lower <= upper. */
+NPPSTATS_API void nppstats_even_levels(unsigned bins, int32_t lower, int32_t upper,
+                                       int32_t *levels);
+
+/* Writes bins + 1 running totals: below[k] is the number of samples in the bins before k. Running
+ * totals of several frames can be added entry by entry. */
+NPPSTATS_API void nppstats_cumulate(const uint32_t *counts, size_t bins, uint64_t *below);
+
+/* The samples in bins first <= k < end. Either may lie outside the histogram. */
+NPPSTATS_API uint64_t nppstats_count_between(const uint64_t *below, size_t bins, int64_t first,
+                                             int64_t end);
+
+/* The lowest occupied bin whose cumulative count reaches `percent` of the samples; 0 if empty. */
+NPPSTATS_API size_t nppstats_percentile(const uint64_t *below, size_t bins, unsigned percent);
+
+#ifdef __cplusplus
+}
+#endif
