@@ -1,2 +1,2 @@
-cpu_sources = []
+cpu_sources = files('backend.c', 'reference.c')
 cpu_libraries = []

@@ -1,0 +1,8 @@
+/* The definition of every total, one sample at a time. All other kernels are tested against it. */
+#pragma once
+
+#include "core/plan.h"
+#include "core/raw.h"
+
+/* `totals` and `bins` are the task's own. The bins arrive zeroed. */
+void nppstats_reference_run(const Plan *plan, const Task *task, RawTotals *totals, uint32_t *bins);
