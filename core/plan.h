@@ -13,6 +13,11 @@ typedef struct {
 
 const SampleType *nppstats_sample_type(NppStatsType type);
 
+/* Bit c is set for each channel c that the image has and does not skip. */
+static inline unsigned nppstats_measured_channels(const NppStatsImage *image) {
+  return ((1u << image->channels) - 1) & ~image->skip;
+}
+
 /* One rectangle of one image, never empty. */
 typedef struct {
   const NppStatsImage *image;

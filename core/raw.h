@@ -28,3 +28,7 @@ typedef union {
 typedef struct {
   RawValue word[RAW_WORDS];
 } RawTotals;
+
+/* The NPPSTATS_MEASURE flag that asks for a word; 0 for the count, which always comes. The flags
+ * are in the order of the words, with one for both extremes. */
+#define RAW_MEASURE(word) ((1u << ((word) - ((word) >= RAW_MAX))) >> 1)

@@ -53,7 +53,7 @@ NPPSTATS_API NppStatsBackend nppstats_engine_get_backend(const NppStatsEngine *e
 NPPSTATS_API gboolean nppstats_engine_follow(NppStatsEngine *engine, void *stream, GError **error);
 
 /* Memory aligned to 64 bytes. A CPU engine has only host memory. nppstats_free() takes the kind
- * that was asked for, and no unfinished job may be using the memory. */
+ * that was asked for, and no unfinished job may be using the memory. Any thread may call these. */
 NPPSTATS_API void *nppstats_alloc(NppStatsEngine *engine, NppStatsMemory memory, size_t bytes,
                                   GError **error);
 NPPSTATS_API void nppstats_free(NppStatsEngine *engine, NppStatsMemory memory, void *data);
@@ -96,9 +96,9 @@ typedef enum {
 
 /* Where nppstats_enqueue() leaves its results. The pointers are device memory. */
 typedef struct {
-  /* One figure for each channel that is not skipped, packed. May be NULL for a request for bins. */
+  /* One figure for each channel that is not skipped, packed. Unused in a request for bins. */
   void *values;
-  NppStatsFigure figure;
+  NppStatsFigure figure; /* any but NPPSTATS_STDDEV */
   NppStatsFormat format;
   int scale;
   uint32_t *bins[NPPSTATS_MAX_CHANNELS];

@@ -1,0 +1,9 @@
+/* An engine is a backend and that backend's own state. */
+#pragma once
+
+#include "core/backend.h"
+
+struct NppStatsEngine {
+  const Backend *backend;
+  void *state;
+};

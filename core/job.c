@@ -1,0 +1,81 @@
+/* A request's way from submit to its results. */
+#include "core/check.h"
+#include "core/engine.h"
+#include "core/layout.h"
+
+typedef enum {
+  JOB_IDLE,
+  JOB_IN_FLIGHT,
+  JOB_DONE
+} JobStage;
+
+struct NppStatsJob {
+  const Backend *backend;
+  void *state;
+  JobStage stage;
+  Layout layout;
+  RawResults raw;
+};
+
+NppStatsJob *nppstats_job_new(NppStatsEngine *engine) {
+  NppStatsJob *job = g_new0(NppStatsJob, 1);
+  job->backend = engine->backend;
+  job->state = engine->backend->job_new(engine->state);
+  nppstats_layout_init(&job->layout);
+  return job;
+}
+
+/* The GPU may still be writing to the job's memory. */
+static void abandon(NppStatsJob *job) {
+  if (job->stage == JOB_IN_FLIGHT)
+    job->backend->wait(job->state, &job->raw, NULL);
+  job->stage = JOB_IDLE;
+}
+
+void nppstats_job_free(NppStatsJob *job) {
+  if (!job)
+    return;
+  abandon(job);
+  job->backend->job_free(job->state);
+  nppstats_layout_clear(&job->layout);
+  g_free(job);
+}
+
+gboolean nppstats_submit(NppStatsJob *job, const NppStatsRequest *request, GError **error) {
+  abandon(job);
+  Plan plan;
+  if (!nppstats_check(request, &plan, error) || !nppstats_layout_plan(&job->layout, &plan, error) ||
+      !job->backend->submit(job->state, &plan, error))
+    return FALSE;
+  job->stage = JOB_IN_FLIGHT;
+  return TRUE;
+}
+
+gboolean nppstats_is_ready(NppStatsJob *job) {
+  return job->stage == JOB_IN_FLIGHT ? job->backend->is_ready(job->state) : job->stage == JOB_DONE;
+}
+
+gboolean nppstats_wait(NppStatsJob *job, GError **error) {
+  if (job->stage == JOB_IDLE)
+    return REFUSE(error, UNSUPPORTED, "the job has no request to wait for");
+  if (job->stage == JOB_IN_FLIGHT) {
+    job->stage = JOB_IDLE;
+    if (!job->backend->wait(job->state, &job->raw, error))
+      return FALSE;
+    nppstats_layout_collect(&job->layout, job->raw.totals);
+    job->stage = JOB_DONE;
+  }
+  return TRUE;
+}
+
+const NppStatsTotals *nppstats_get_totals(const NppStatsJob *job, size_t image, size_t area,
+                                          unsigned channel) {
+  g_return_val_if_fail(job->stage == JOB_DONE, NULL);
+  return nppstats_layout_totals(&job->layout, image, area, channel);
+}
+
+const uint32_t *nppstats_get_bins(const NppStatsJob *job, size_t image, size_t area,
+                                  unsigned channel) {
+  g_return_val_if_fail(job->stage == JOB_DONE, NULL);
+  return nppstats_layout_bins(&job->layout, job->raw.bins, image, area, channel);
+}

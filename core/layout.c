@@ -1,0 +1,187 @@
+#include "core/layout.h"
+
+#include "core/check.h"
+#include "core/results.h"
+
+typedef struct {
+  size_t first_area, n_areas;
+  size_t cells; /* areas 1 to `cells` tile area 0, whose totals are pooled from theirs */
+  unsigned channels, measured_channels;
+} ImageLayout;
+
+typedef struct {
+  NppStatsMeasure measure;
+  bool has_task;
+  size_t totals, bins;
+} AreaLayout;
+
+/* The bins of an empty area. Never written, so its pages cost nothing. */
+static uint32_t empty_bins[NPPSTATS_MAX_BINS];
+
+void nppstats_layout_init(Layout *layout) {
+  *layout = (Layout){
+      .tasks = g_array_new(FALSE, FALSE, sizeof(Task)),
+      .images = g_array_new(FALSE, FALSE, sizeof(ImageLayout)),
+      .areas = g_array_new(FALSE, FALSE, sizeof(AreaLayout)),
+      .totals = g_array_new(FALSE, FALSE, sizeof(NppStatsTotals)),
+  };
+}
+
+void nppstats_layout_clear(Layout *layout) {
+  g_array_unref(layout->tasks);
+  g_array_unref(layout->images);
+  g_array_unref(layout->areas);
+  g_array_unref(layout->totals);
+}
+
+/* How many areas after the first cover it exactly, row by row, with all of its totals; or 0. */
+static size_t count_cells(const NppStatsImage *image, NppStatsMeasure measure) {
+  if (image->n_areas < 2)
+    return 0;
+  const NppStatsArea *whole = &image->areas[0];
+  NppStatsMeasure needed = measure & ~whole->omit & ~NPPSTATS_MEASURE_BINS;
+  size_t x = whole->x;
+  size_t y = whole->y;
+  for (size_t i = 1; i < image->n_areas; i++) {
+    const NppStatsArea *cell = &image->areas[i];
+    bool continues_row = x != whole->x;
+    if (cell->x != x || cell->y != y || (cell->omit & needed) ||
+        (continues_row && cell->height != cell[-1].height))
+      return 0;
+    x += cell->width;
+    if (x == whole->x + whole->width) {
+      x = whole->x;
+      y += cell->height;
+      if (y == whole->y + whole->height)
+        return i;
+    }
+  }
+  return 0;
+}
+
+/* Where the next task and area go. Both arrays are sized beforehand. */
+typedef struct {
+  Task *task;
+  AreaLayout *area;
+} Cursor;
+
+static void plan_image(Plan *plan, const NppStatsImage *image, const ImageLayout *placed,
+                       Cursor *next) {
+  const NppStatsArea whole = {.width = image->width, .height = image->height};
+  bool copy_wanted = image->copy && image->width && image->height;
+  for (size_t i = 0; i < placed->n_areas; i++) {
+    const NppStatsArea *area = image->n_areas ? &image->areas[i] : &whole;
+    NppStatsMeasure measure = plan->request.measure & ~area->omit;
+    bool pooled = i == 0 && placed->cells;
+    Task task = {
+        .image = image,
+        .x = area->x,
+        .y = area->y,
+        .width = area->width,
+        .height = area->height,
+        .measure = pooled ? measure & NPPSTATS_MEASURE_BINS : measure,
+        .copy = copy_wanted && area->width == image->width && area->height == image->height,
+        .totals = plan->n_totals,
+        .bins = plan->n_bins,
+    };
+    bool has_work = placed->measured_channels && (!pooled || task.measure);
+    bool has_task = area->width && area->height && (has_work || task.copy);
+    *next->area++ = (AreaLayout){measure, has_task, task.totals, task.bins};
+    plan->n_totals += image->channels;
+    if (!has_task)
+      continue;
+    *next->task++ = task;
+    copy_wanted &= !task.copy;
+    if (measure & NPPSTATS_MEASURE_BINS)
+      plan->n_bins += plan->bin_offset[image->channels];
+  }
+  if (copy_wanted) {
+    *next->task++ = (Task){.image = image,
+                           .width = image->width,
+                           .height = image->height,
+                           .copy = true,
+                           .totals = plan->n_totals};
+    plan->n_totals += image->channels;
+  }
+}
+
+gboolean nppstats_layout_plan(Layout *layout, Plan *plan, GError **error) {
+  const NppStatsRequest *request = &plan->request;
+  g_array_set_size(layout->images, request->n_images);
+  ImageLayout *images = (ImageLayout *)(void *)layout->images->data;
+  size_t n_areas = 0;
+  for (size_t i = 0; i < request->n_images; i++) {
+    const NppStatsImage *image = &request->images[i];
+    images[i] = (ImageLayout){n_areas, MAX(image->n_areas, 1), count_cells(image, request->measure),
+                              image->channels, nppstats_measured_channels(image)};
+    n_areas += images[i].n_areas;
+  }
+
+  g_array_set_size(layout->areas, n_areas);
+  g_array_set_size(layout->tasks, n_areas + request->n_images);
+  Cursor next = {(Task *)(void *)layout->tasks->data, (AreaLayout *)(void *)layout->areas->data};
+  plan->tasks = next.task;
+  for (size_t i = 0; i < request->n_images; i++)
+    plan_image(plan, &request->images[i], &images[i], &next);
+  plan->n_tasks = next.task - plan->tasks;
+  if (plan->n_bins > NPPSTATS_MAX_REQUEST_BINS)
+    return REFUSE(error, BIN_COUNT,
+                  "the request's areas have %zu bins in all, past the limit of %d", plan->n_bins,
+                  NPPSTATS_MAX_REQUEST_BINS);
+
+  g_array_set_size(layout->totals, plan->n_totals);
+  layout->type = nppstats_sample_type(request->type);
+  memcpy(layout->bin_offset, plan->bin_offset, sizeof layout->bin_offset);
+  return TRUE;
+}
+
+static void collect_channel(Layout *layout, const ImageLayout *image, unsigned channel,
+                            const RawTotals *raw) {
+  static const RawTotals nothing;
+  const AreaLayout *areas = &g_array_index(layout->areas, AreaLayout, image->first_area);
+  NppStatsTotals *totals = &g_array_index(layout->totals, NppStatsTotals, channel);
+  bool measured = image->measured_channels >> channel & 1;
+  for (size_t i = 0; i < image->n_areas; i++) {
+    bool was_read = measured && areas[i].has_task && (i > 0 || !image->cells);
+    nppstats_totals_from_raw(&totals[areas[i].totals],
+                             was_read ? &raw[areas[i].totals + channel] : &nothing, layout->type,
+                             areas[i].measure);
+    if (i > 0 && i <= image->cells)
+      nppstats_totals_add(&totals[areas[0].totals], &totals[areas[i].totals]);
+  }
+  if (image->cells)
+    nppstats_totals_keep(&totals[areas[0].totals], areas[0].measure);
+}
+
+void nppstats_layout_collect(Layout *layout, const RawTotals *raw) {
+  for (size_t i = 0; i < layout->images->len; i++) {
+    const ImageLayout *image = &g_array_index(layout->images, ImageLayout, i);
+    for (unsigned channel = 0; channel < image->channels; channel++)
+      collect_channel(layout, image, channel, raw);
+  }
+}
+
+static const AreaLayout *find_area(const Layout *layout, size_t image, size_t area,
+                                   unsigned channel) {
+  if (image >= layout->images->len)
+    return NULL;
+  const ImageLayout *placed = &g_array_index(layout->images, ImageLayout, image);
+  if (area >= placed->n_areas || channel >= placed->channels)
+    return NULL;
+  return &g_array_index(layout->areas, AreaLayout, placed->first_area + area);
+}
+
+const NppStatsTotals *nppstats_layout_totals(const Layout *layout, size_t image, size_t area,
+                                             unsigned channel) {
+  const AreaLayout *found = find_area(layout, image, area, channel);
+  return found ? &g_array_index(layout->totals, NppStatsTotals, found->totals + channel) : NULL;
+}
+
+const uint32_t *nppstats_layout_bins(const Layout *layout, const uint32_t *bins, size_t image,
+                                     size_t area, unsigned channel) {
+  const AreaLayout *found = find_area(layout, image, area, channel);
+  if (!found || !(found->measure & NPPSTATS_MEASURE_BINS) ||
+      !(g_array_index(layout->images, ImageLayout, image).measured_channels >> channel & 1))
+    return NULL;
+  return found->has_task ? bins + found->bins + layout->bin_offset[channel] : empty_bins;
+}

@@ -1,0 +1,170 @@
+/* Totals in 128 bits, and the figures made from them. */
+#include "core/results.h"
+
+G_STATIC_ASSERT(RAW_MEASURE(RAW_COUNT) == 0 && RAW_MEASURE(RAW_SUM) == NPPSTATS_MEASURE_SUM);
+G_STATIC_ASSERT(RAW_MEASURE(RAW_MIN) == NPPSTATS_MEASURE_RANGE);
+G_STATIC_ASSERT(RAW_MEASURE(RAW_MAX) == NPPSTATS_MEASURE_RANGE);
+G_STATIC_ASSERT(RAW_MEASURE(RAW_DIFF_MAX) == NPPSTATS_MEASURE_DIFF_MAX);
+
+static const Formula formulas[] = {
+    [NPPSTATS_COUNT] = {RAW_COUNT},
+    [NPPSTATS_SUM] = {RAW_SUM},
+    [NPPSTATS_MEAN] = {RAW_SUM, .mean = true},
+    [NPPSTATS_L2] = {RAW_SQUARES, .root = true},
+    [NPPSTATS_RMS] = {RAW_SQUARES, .mean = true, .root = true},
+    [NPPSTATS_MIN] = {RAW_MIN},
+    [NPPSTATS_MAX] = {RAW_MAX},
+    [NPPSTATS_DIFF_L1] = {RAW_DIFF_SUM},
+    [NPPSTATS_DIFF_L2] = {RAW_DIFF_SQUARES, .root = true},
+    [NPPSTATS_DIFF_L2_SQUARED] = {RAW_DIFF_SQUARES},
+    [NPPSTATS_DIFF_INF] = {RAW_DIFF_MAX},
+    [NPPSTATS_MAE] = {RAW_DIFF_SUM, .mean = true},
+    [NPPSTATS_MSE] = {RAW_DIFF_SQUARES, .mean = true},
+};
+
+static const size_t number_offsets[RAW_WORDS] = {
+    [RAW_SUM] = offsetof(NppStatsTotals, sum),
+    [RAW_SQUARES] = offsetof(NppStatsTotals, squares),
+    [RAW_MIN] = offsetof(NppStatsTotals, min),
+    [RAW_MAX] = offsetof(NppStatsTotals, max),
+    [RAW_DIFF_SUM] = offsetof(NppStatsTotals, diff_sum),
+    [RAW_DIFF_SQUARES] = offsetof(NppStatsTotals, diff_squares),
+    [RAW_DIFF_MAX] = offsetof(NppStatsTotals, diff_max),
+};
+
+#define NUMBER(totals, word) G_STRUCT_MEMBER(NppStatsNumber, totals, number_offsets[word])
+
+static Wide to_wide(NppStatsNumber number) {
+  return (Wide)((UnsignedWide)number.whole.high << 64 | number.whole.low);
+}
+
+static NppStatsNumber from_wide(Wide value) {
+  return (NppStatsNumber){.whole = {(uint64_t)value, (int64_t)(value >> 64)}};
+}
+
+static Wide whole_total(const NppStatsTotals *totals, RawWord word) {
+  return word == RAW_COUNT ? totals->count : to_wide(NUMBER(totals, word));
+}
+
+static double real_total(const NppStatsTotals *totals, RawWord word) {
+  if (totals->is_real && word != RAW_COUNT)
+    return NUMBER(totals, word).real;
+  Wide total = whole_total(totals, word);
+  /* The 128-bit conversion is a library call, and a frame's totals do not need it. */
+  return total == (int64_t)total ? (double)(int64_t)total : (double)total;
+}
+
+const Formula *nppstats_formula(NppStatsFigure figure) {
+  return figure == NPPSTATS_STDDEV || figure >= G_N_ELEMENTS(formulas) ? NULL : &formulas[figure];
+}
+
+void nppstats_totals_from_raw(NppStatsTotals *totals, const RawTotals *raw, const SampleType *type,
+                              NppStatsMeasure measure) {
+  *totals = (NppStatsTotals){.count = raw->word[RAW_COUNT].whole, .is_real = type->is_real};
+  if (totals->count == 0)
+    return;
+  for (RawWord word = RAW_SUM; word < RAW_WORDS; word++) {
+    if (!(measure & RAW_MEASURE(word)))
+      continue;
+    RawValue value = raw->word[word];
+    if (type->is_real)
+      NUMBER(totals, word).real = value.real;
+    else if (raw_is_twos_complement(word, type->is_signed))
+      NUMBER(totals, word) = from_wide((int64_t)value.whole);
+    else
+      NUMBER(totals, word) = from_wide(value.whole);
+  }
+}
+
+void nppstats_totals_keep(NppStatsTotals *totals, NppStatsMeasure measure) {
+  for (RawWord word = RAW_SUM; word < RAW_WORDS; word++) {
+    if (!(measure & RAW_MEASURE(word)))
+      NUMBER(totals, word) = from_wide(0);
+  }
+}
+
+static void add_number(NppStatsNumber *pool, NppStatsNumber part, bool is_real) {
+  if (is_real)
+    pool->real += part.real;
+  else
+    *pool = from_wide(to_wide(*pool) + to_wide(part));
+}
+
+static void keep_extreme(NppStatsNumber *pool, NppStatsNumber part, bool is_real, bool highest) {
+  bool beyond =
+      is_real ? isnan(part.real) || (highest ? part.real > pool->real : part.real < pool->real)
+              : (to_wide(part) > to_wide(*pool)) == highest;
+  if (beyond)
+    *pool = part;
+}
+
+/* 2^64 samples, each adding less than 2^32, stay below 2^96. */
+void nppstats_totals_add(NppStatsTotals *pool, const NppStatsTotals *part) {
+  if (part->count == 0)
+    return;
+  if (pool->count == 0) {
+    *pool = *part;
+    return;
+  }
+  pool->count += part->count;
+  add_number(&pool->sum, part->sum, pool->is_real);
+  add_number(&pool->squares, part->squares, pool->is_real);
+  add_number(&pool->diff_sum, part->diff_sum, pool->is_real);
+  add_number(&pool->diff_squares, part->diff_squares, pool->is_real);
+  keep_extreme(&pool->min, part->min, pool->is_real, false);
+  keep_extreme(&pool->max, part->max, pool->is_real, true);
+  keep_extreme(&pool->diff_max, part->diff_max, pool->is_real, true);
+}
+
+static double standard_deviation(const NppStatsTotals *totals) {
+  if (totals->count == 0)
+    return NAN;
+  double count = (double)totals->count;
+  double mean = real_total(totals, RAW_SUM) / count;
+  double mean_square = real_total(totals, RAW_SQUARES) / count;
+  if (!totals->is_real) {
+    /* Taken about the integer nearest the mean, the subtraction below loses nothing. */
+    Wide centre = (int64_t)rint(mean);
+    Wide sum = to_wide(totals->sum);
+    Wide rest = sum - centre * totals->count;
+    mean = (double)rest / count;
+    mean_square = (double)(to_wide(totals->squares) - centre * (sum + rest)) / count;
+  }
+  double variance = mean_square - mean * mean;
+  return variance < 0 ? 0 : sqrt(variance);
+}
+
+unsigned nppstats_figure_needs(NppStatsFigure figure) {
+  const Formula *formula = nppstats_formula(figure);
+  return formula ? RAW_MEASURE(formula->word) : NPPSTATS_MEASURE_SUM | NPPSTATS_MEASURE_SQUARES;
+}
+
+double nppstats_figure(const NppStatsTotals *totals, NppStatsFigure figure) {
+  if (figure == NPPSTATS_STDDEV)
+    return standard_deviation(totals);
+  const Formula *formula = nppstats_formula(figure);
+  g_return_val_if_fail(formula, NAN);
+  return formula_apply(*formula, real_total(totals, formula->word), (double)totals->count);
+}
+
+bool nppstats_figure_whole(const NppStatsTotals *totals, NppStatsFigure figure, uint64_t *value) {
+  const Formula *formula = nppstats_formula(figure);
+  if (!formula || formula->mean || formula->root || (totals->is_real && figure != NPPSTATS_COUNT))
+    return false;
+  Wide total = whole_total(totals, formula->word);
+  *value = (uint64_t)total;
+  return total == *value;
+}
+
+int64_t nppstats_figure_scaled(const NppStatsTotals *totals, NppStatsFigure figure, int scale,
+                               unsigned bits) {
+  g_return_val_if_fail(bits == 32 || bits == 64, 0);
+  const Formula *formula = nppstats_formula(figure);
+  if (!formula || formula->mean || totals->is_real)
+    return scale_real(nppstats_figure(totals, figure), scale, bits);
+  return scale_whole(whole_total(totals, formula->word), formula->root, scale, bits);
+}
+
+double nppstats_psnr(const NppStatsTotals *totals, double peak) {
+  return 10 * log10(peak * peak / nppstats_figure(totals, NPPSTATS_MSE));
+}
