@@ -1,0 +1,3 @@
+if get_option('plugin').allowed()
+  subdir('manual')
+endif
