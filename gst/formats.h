@@ -1,0 +1,55 @@
+/* The video formats that are measured, and how each looks to libnppstats. */
+#pragma once
+
+#include <gst/video/video.h>
+#include <nppstats/nppstats.h>
+
+#define GST_NPP_MAX_COMPONENTS 4
+/* Width and height. A frame's samples then fit a histogram's 32-bit counts. */
+#define GST_NPP_MAX_SIZE 32768
+
+/* Sets of components are bit masks of these. */
+typedef enum {
+  GST_NPP_Y,
+  GST_NPP_U,
+  GST_NPP_V,
+  GST_NPP_R,
+  GST_NPP_G,
+  GST_NPP_B,
+  GST_NPP_A,
+  GST_NPP_N_LETTERS,
+} GstNppLetter;
+
+#define GST_NPP_LETTERS "yuvrgba"
+
+/* A plane read as interleaved channels. YUY2 has two views of its one plane: two channels a pixel
+ * for Y, and four for each pair of pixels for U and V. */
+typedef struct {
+  guint plane;
+  guint channels;
+  guint pixel_bytes;
+  guint x_shift, y_shift; /* log2 of the subsampling */
+} GstNppView;
+
+typedef struct {
+  GstNppLetter letter;
+  guint image; /* a view of the format; in a GstNppFrame, an image of the request */
+  guint channel;
+} GstNppComponent;
+
+typedef struct {
+  const GstVideoFormatInfo *info;
+  NppStatsType type;
+  guint depth, shift;
+  gboolean swap_bytes;
+  guint letters; /* the set of its components */
+  guint n_components, n_views;
+  GstNppComponent components[GST_NPP_MAX_COMPONENTS];
+  GstNppView views[GST_NPP_MAX_COMPONENTS];
+} GstNppFormat;
+
+/* Every format, in CUDA memory and in system memory. */
+GstCaps *gst_npp_format_caps(void);
+
+/* `info` is one of the formats in those caps. */
+GstNppFormat gst_npp_format_describe(const GstVideoFormatInfo *info);

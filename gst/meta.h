@@ -1,0 +1,19 @@
+/* GstNppStatsMeta: a GstCustomMeta whose structure holds one structure for each measuring element,
+ * under that element's name. */
+#pragma once
+
+#include <gst/gst.h>
+
+#define GST_NPP_META_NAME "GstNppStatsMeta"
+
+void gst_npp_meta_register(void);
+
+/* Takes the buffer and the result, and returns the buffer or a copy that shares its pixels. */
+GstBuffer *gst_npp_meta_attach(GstBuffer *buffer, const char *element_name, GstStructure *result);
+
+/* Whether an element downstream of `source_pad` reads the meta. Measuring elements ask at their
+ * first frame and after every reconfigure event, and attach it if so. */
+gboolean gst_npp_meta_is_wanted(GstPad *source_pad);
+
+/* An element that reads the meta returns TRUE from its sink pad's query function for this one. */
+gboolean gst_npp_meta_is_question(GstQuery *query);
