@@ -29,3 +29,5 @@ install_headers(
 )
 pkgconfig.generate(libnppstats, requires: 'glib-2.0',
   description: 'Sums, norms, histograms and differences of images, on CUDA or the CPU')
+
+subdir('npp')

@@ -1,0 +1,4 @@
+/* One of the names under which programs include NPP. */
+#pragma once
+
+#include "npp.h"
