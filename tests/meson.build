@@ -1,3 +1,4 @@
+subdir('kernels')
 if get_option('plugin').allowed()
   subdir('manual')
 endif
