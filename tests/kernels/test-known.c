@@ -185,6 +185,6 @@ int main(int argc, char **argv) {
   add_for_all_variants("two-million-tenths-add-up-to-twelve-digits",
                        two_million_tenths_add_up_to_twelve_digits);
   add_for_fast_variants("white-8k-overflows-nothing", white_8k_overflows_nothing);
-  g_test_add_func("/portable/the-cpu-refuses-device-memory", the_cpu_refuses_device_memory);
+  g_test_add_func("/cpu/the-cpu-refuses-device-memory", the_cpu_refuses_device_memory);
   return g_test_run();
 }

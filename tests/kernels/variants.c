@@ -23,7 +23,8 @@ static void run_entry(const void *data) {
 }
 
 static void add_for(const char *name, const char *behaviour, VariantTest test) {
-  g_autofree char *path = g_strdup_printf("/%s/%s", name, behaviour);
+  g_autofree char *path =
+      g_strdup_printf("%s/%s/%s", g_str_equal(name, "cuda") ? "" : "/cpu", name, behaviour);
   g_test_add_data_func_full(path, g_memdup2(&(Entry){name, test}, sizeof(Entry)), run_entry,
                             g_free);
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef void (*VariantTest)(const Variant *variant);
 
-/* Adds /VARIANT/behaviour for "portable", "avx2", "avx512" and "cuda". A variant that this machine
+/* Adds the behaviour under /cpu/portable, /cpu/avx2, /cpu/avx512 and /cuda. What this machine
  * cannot run is skipped. */
 void add_for_fast_variants(const char *behaviour, VariantTest test);
 /* The same, and for "reference". */
