@@ -1,23 +1,37 @@
 /* The CPU backend's engine and jobs. The work is done in submit. */
 #include "core/backend.h"
-#include "cpu/reference.h"
+
+#include "core/check.h"
+#include "cpu/dispatch.h"
+#include "cpu/tasks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define ALIGNMENT 64
+typedef struct {
+  const Kernels *kernels;
+  /* Scratch that the engine's jobs share, since they run one at a time. */
+  Histogram histogram;
+} Engine;
 
 typedef struct {
-  void *data;
-  size_t bytes;
-} Buffer;
-
-typedef struct {
+  Engine *engine;
   Buffer totals, bins;
 } Job;
 
 static void *engine_new(const NppStatsOptions *options, GError **error) {
-  return g_malloc(1);
+  const Kernels *kernels = NULL;
+  if (!nppstats_choose_kernels(options->cpu_kernels, &kernels, error))
+    return NULL;
+  Engine *engine = g_new0(Engine, 1);
+  engine->kernels = kernels;
+  return engine;
+}
+
+static void engine_free(void *data) {
+  Engine *engine = data;
+  nppstats_histogram_clear(&engine->histogram);
+  g_free(engine);
 }
 
 static gboolean follow(void *engine, void *stream, GError **error) {
@@ -25,22 +39,12 @@ static gboolean follow(void *engine, void *stream, GError **error) {
 }
 
 static gboolean check_host(NppStatsMemory memory, const char *what, GError **error) {
-  if (memory != NPPSTATS_MEMORY_DEVICE)
-    return TRUE;
-  g_set_error(error, NPPSTATS_ERROR, NPPSTATS_ERROR_UNSUPPORTED,
-              "The CPU backend cannot use device memory for %s", what);
-  return FALSE;
+  return memory != NPPSTATS_MEMORY_DEVICE ||
+         REFUSE(error, UNSUPPORTED, "the CPU backend cannot use device memory for %s", what);
 }
 
 static void *alloc(void *engine, NppStatsMemory memory, size_t bytes, GError **error) {
-  if (!check_host(memory, "an allocation", error))
-    return NULL;
-  void *data = NULL;
-  if (posix_memalign(&data, ALIGNMENT, MAX(bytes, 1)) == 0)
-    return data;
-  g_set_error(error, NPPSTATS_ERROR, NPPSTATS_ERROR_MEMORY, "Out of host memory for %zu bytes",
-              bytes);
-  return NULL;
+  return check_host(memory, "an allocation", error) ? nppstats_cpu_alloc(bytes, error) : NULL;
 }
 
 static void release(void *engine, NppStatsMemory memory, void *data) {
@@ -54,7 +58,9 @@ static gboolean copy(void *engine, void *to, const void *from, size_t bytes, GEr
 }
 
 static void *job_new(void *engine) {
-  return g_new0(Job, 1);
+  Job *job = g_new0(Job, 1);
+  job->engine = engine;
+  return job;
 }
 
 static void job_free(void *data) {
@@ -62,15 +68,6 @@ static void job_free(void *data) {
   free(job->totals.data);
   free(job->bins.data);
   g_free(job);
-}
-
-/* Growing loses the contents. */
-static gboolean reserve(Buffer *buffer, size_t bytes, GError **error) {
-  if (buffer->data && bytes <= buffer->bytes)
-    return TRUE;
-  free(buffer->data);
-  *buffer = (Buffer){alloc(NULL, NPPSTATS_MEMORY_HOST, bytes, error), bytes};
-  return buffer->data != NULL;
 }
 
 static gboolean check_rows(const NppStatsRows *rows, const char *what, GError **error) {
@@ -86,7 +83,7 @@ static gboolean check_memory(const NppStatsRequest *request, GError **error) {
         !check_rows(&image->mask, "the mask", error))
       return FALSE;
   }
-  for (unsigned c = 0; c < NPPSTATS_MAX_CHANNELS && request->measure & NPPSTATS_MEASURE_BINS; c++) {
+  for (unsigned c = 0; c < NPPSTATS_MAX_CHANNELS; c++) {
     if (!check_rows(&request->bins[c].levels, "the levels", error))
       return FALSE;
   }
@@ -96,15 +93,15 @@ static gboolean check_memory(const NppStatsRequest *request, GError **error) {
 static gboolean submit(void *data, const Plan *plan, GError **error) {
   Job *job = data;
   if (!check_memory(&plan->request, error) ||
-      !reserve(&job->totals, plan->n_totals * sizeof(RawTotals), error) ||
-      !reserve(&job->bins, plan->n_bins * sizeof(uint32_t), error))
+      !nppstats_buffer_reserve(&job->totals, plan->n_totals * sizeof(RawTotals), error) ||
+      !nppstats_buffer_reserve(&job->bins, plan->n_bins * sizeof(uint32_t), error))
+    return FALSE;
+  Engine *engine = job->engine;
+  if (plan->n_bins && !nppstats_histogram_prepare(&engine->histogram, plan, error))
     return FALSE;
 
-  RawTotals *totals = job->totals.data;
-  uint32_t *bins = job->bins.data;
-  memset(bins, 0, plan->n_bins * sizeof(uint32_t));
-  for (const Task *task = plan->tasks; task < plan->tasks + plan->n_tasks; task++)
-    nppstats_reference_run(plan, task, totals + task->totals, bins + task->bins);
+  memset(job->bins.data, 0, plan->n_bins * sizeof(uint32_t));
+  nppstats_run_tasks(engine->kernels, &engine->histogram, plan, job->totals.data, job->bins.data);
   return TRUE;
 }
 
@@ -121,7 +118,7 @@ static gboolean collect(void *data, RawResults *results, GError **error) {
 const Backend nppstats_cpu_backend = {
     .id = NPPSTATS_BACKEND_CPU,
     .engine_new = engine_new,
-    .engine_free = g_free,
+    .engine_free = engine_free,
     .follow = follow,
     .alloc = alloc,
     .free = release,

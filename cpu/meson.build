@@ -1,2 +1,34 @@
-cpu_sources = files('backend.c', 'reference.c')
+cpu_sources = files('backend.c', 'buffer.c', 'dispatch.c', 'reference.c', 'tasks.c')
+
+# These follow a distribution's own flags, so its build is as fast as any. Contraction is off
+# because a fused multiply-add would lengthen the chain of each running sum.
+kernel_args = ['-O3', '-ffp-contract=off', '-fno-math-errno']
+
+# The features are those that dispatch.c looks for.
+instruction_sets = {'portable': ['-DVECTOR_BYTES=16']}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_args = ['-mavx2', '-mbmi2', '-mpopcnt']
+  instruction_sets += {
+    'avx2': ['-DVECTOR_BYTES=32'] + avx2_args,
+    'avx512': ['-DVECTOR_BYTES=64'] + avx2_args + ['-mavx512bw', '-mavx512dq', '-mavx512vl',
+      '-mavx512vbmi', '-mavx512vbmi2', '-mavx512vnni', '-mavx512bitalg', '-mgfni'],
+  }
+endif
+
 cpu_libraries = []
+foreach name, args : instruction_sets
+  sources = files('vector/count.c', 'vector/narrow.c', 'vector/table.c', 'vector/wide.c')
+  if name == 'avx512'
+    sources += files('vector/sliced.c')
+  elif name == 'portable'
+    # Not vector code, but as hot, and the same on every processor.
+    sources += files('histogram.c', 'levels.c')
+  endif
+  cpu_libraries += static_library('nppstats-' + name, sources,
+    c_args: kernel_args + args + ['-DINSTRUCTION_SET=' + name],
+    include_directories: project_includes,
+    dependencies: glib_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endforeach

@@ -10,8 +10,8 @@ endif
 foreach name, suites : kernel_tests
   program = executable('test-' + name, 'test-' + name + '.c',
     link_with: kernel_test_support, dependencies: nppstats_dep)
-  test('kernels-' + name, program, args: ['-p', '/cpu'],
+  test('kernels-' + name, program, args: ['--run-prefix', '/cpu'],
     protocol: 'tap', suite: ['kernels'] + suites, timeout: 900)
-  test('kernels-' + name + '-gpu', program, args: ['-p', '/cuda'],
+  test('kernels-' + name + '-gpu', program, args: ['--run-prefix', '/cuda'],
     protocol: 'tap', suite: ['gpu'] + suites, timeout: 900)
 endforeach

@@ -1,0 +1,73 @@
+/* The inner loops, of which cpu/vector/ builds one table for each instruction set. */
+#pragma once
+
+#include "core/plan.h"
+#include "core/raw.h"
+#include "cpu/tuning.h"
+
+#define MAX_VECTOR_BYTES 64
+
+/* How an image's samples lie in memory. */
+typedef struct {
+  NppStatsType type;
+  unsigned channels;
+  unsigned measured; /* bit c is set for a channel that is not skipped */
+  unsigned sample_bytes, pixel_bytes;
+
+  /* The rest is for 8-bit and 16-bit samples. The kernels make them unsigned by flipping the sign
+   * bit, `bias`, which is 0 for unsigned types. */
+  unsigned depth, shift, bias;
+  bool swap_bytes;
+
+  /* A step loads one vector and reorders it so that every 32-bit lane holds a single channel.
+   * Byte i then comes from byte order[i], of pixel pixel_of[i] and channel channel_of[i]. Lanes
+   * that are left over have the channel NPPSTATS_MAX_CHANNELS. */
+  unsigned step_pixels;
+  uint8_t order[MAX_VECTOR_BYTES], pixel_of[MAX_VECTOR_BYTES], channel_of[MAX_VECTOR_BYTES];
+} Format;
+
+/* `first` is NULL for rows that the task does not use. */
+typedef struct {
+  uint8_t *first;
+  ptrdiff_t stride;
+} Rows;
+
+/* Part of a task, of at most BLOCK_BYTES and BLOCK_ROWS. */
+typedef struct {
+  Rows pixels, reference, mask, copy;
+  size_t width, height;
+  /* Pixels from the block's left edge to the end of the image's row. Loads may reach anywhere in
+   * the image's rows, which are at least a vector long, as are its mask's. */
+  size_t room;
+  /* The data to fetch while a pixel is measured lies this many rows and then bytes on. */
+  ptrdiff_t ahead_rows, ahead_bytes;
+} Block;
+
+static inline uint8_t *row_of(Rows rows, size_t y) {
+  return rows.first + (ptrdiff_t)y * rows.stride;
+}
+
+/* A count for every value of one channel, spread over a power of two of copies. */
+typedef struct {
+  uint32_t *counts;
+  unsigned copies;
+  size_t pitch; /* entries from one copy to the next */
+} Table;
+
+/* Adds a block to the totals of its measured channels, and writes its copy. Integer extremes are
+ * compared as signed. */
+typedef void AddTotals(const Format *format, const Block *block, NppStatsMeasure measure,
+                       RawTotals *totals);
+
+/* Adds the 8-bit or 16-bit values of a block, read as unsigned, to the measured channels' tables.
+ */
+typedef void CountValues(const Format *format, const Block *block, const Table *tables);
+
+typedef struct {
+  unsigned vector_bytes;
+  AddTotals *add_narrow; /* samples of 8 and 16 bits */
+  AddTotals *add_wide;   /* all the others */
+  CountValues *count_values;
+} Kernels;
+
+extern const Kernels nppstats_portable_kernels, nppstats_avx2_kernels, nppstats_avx512_kernels;

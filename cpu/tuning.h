@@ -1,0 +1,30 @@
+/* The CPU kernels' tuning constants. */
+#pragma once
+
+/* A task is measured a block at a time, so that the passes after the first find it in the L2
+ * cache. The two limits also keep the kernels' 32-bit lanes from overflowing. */
+#define BLOCK_BYTES 65536
+#define BLOCK_ROWS 4096
+
+/* How far ahead of the sums their input is fetched. */
+#define PREFETCH_BYTES 3072
+
+/* Vectors of doubles that are summed apart before they join a block's total, which bounds both the
+ * rounding error and the data that must stay in the L1 cache. */
+#define RUN_VECTORS 64
+
+/* Equal neighbours would wait for each other's increments, so they go to separate copies of a
+ * histogram: this many, or fewer where one channel's copies would exceed TABLE_ENTRIES. */
+#define TABLE_COPIES 8
+#define TABLE_ENTRIES (1 << 17)
+/* Entries between the copies, which keeps the same value in different cache sets. */
+#define TABLE_GAP 16
+/* Tables repay their clearing and merging from this many pixels for each possible value. */
+#define TABLE_PIXELS_PER_VALUE 4
+
+/* Bytes that the AVX-512 histogram sorts at a time, within the L1 cache. */
+#define QUEUE_BYTES 8192
+
+/* Cells of the index that leads from a value to its bin, for each bin and at most. */
+#define GUIDE_CELLS_PER_BIN 16
+#define GUIDE_MOST_CELLS 65536

@@ -1,0 +1,295 @@
+/* The totals of 8-bit and 16-bit samples. One loop serves every channel count, because each load is
+ * reordered until a 32-bit lane holds one channel (see Format). */
+#include "cpu/vector/vector.h"
+
+enum {
+  SUM = NPPSTATS_MEASURE_SUM,
+  SQUARES = NPPSTATS_MEASURE_SQUARES,
+  RANGE = NPPSTATS_MEASURE_RANGE,
+  DIFF_SUM = NPPSTATS_MEASURE_DIFF_SUM,
+  DIFF_SQUARES = NPPSTATS_MEASURE_DIFF_SQUARES,
+  DIFF_MAX = NPPSTATS_MEASURE_DIFF_MAX,
+  VALUES = NPPSTATS_MEASURE_VALUES,
+  DIFF = NPPSTATS_MEASURE_DIFF,
+};
+
+/* A step takes at least three quarters of a vector, and may be cut short once in each row. It adds
+ * less than 2^18 to a lane, so 2^14 steps fit. */
+G_STATIC_ASSERT(BLOCK_BYTES / (VECTOR_BYTES * 3 / 4) + BLOCK_ROWS <= 1 << 14);
+
+/* The compile-time choices of one copy of the loop. */
+typedef struct {
+  NppStatsMeasure measure;
+  bool words;
+  bool reordered; /* or signed, or masked */
+  bool masked;
+} Variant;
+
+typedef struct {
+  Lanes sum;
+  /* Squares of words are taken about 2^15, and need more than a lane. So `squares` wraps, and
+   * `upper` sums the terms' upper halves. The two together give the exact total. */
+  Lanes squares, upper;
+  Bytes max;
+} Moments;
+
+typedef struct {
+  Moments value, diff;
+  Bytes min;
+  Lanes kept_bytes;
+} Sums;
+
+/* One step's loads, relative to the start of a row of the block, and the bytes that count. */
+typedef struct {
+  Bytes order, mask_order, keep;
+  ptrdiff_t offset, mask_offset;
+} Step;
+
+/* A mask's vector spans eight steps of the largest pixels. */
+#define MOST_EDGES 9
+
+/* Whole steps, and then those at the right edge, which are cut short or whose loads are moved back
+ * to stay within the image's row. */
+typedef struct {
+  size_t whole_steps, n_edges;
+  Step edges[MOST_EDGES];
+} Walk;
+
+typedef struct {
+  Words value_bits;
+  Bytes flip;
+  unsigned shift;
+} Decoding;
+
+typedef struct {
+  const uint8_t *pixels, *reference, *mask;
+  uint8_t *copy;
+} Row;
+
+INLINE Bytes larger(Variant variant, Bytes a, Bytes b) {
+  return variant.words ? (Bytes)max_words((Words)a, (Words)b) : max_bytes(a, b);
+}
+
+INLINE Bytes smaller(Variant variant, Bytes a, Bytes b) {
+  return variant.words ? (Bytes)min_words((Words)a, (Words)b) : min_bytes(a, b);
+}
+
+INLINE Bytes load_values(Variant variant, const Decoding *decoding, const uint8_t *row,
+                         const Step *step) {
+  const uint8_t *from = row + step->offset;
+  Bytes values = variant.reordered ? load_in_order(from, step->order) : load(from);
+  /* The bits that cross from one word into the other are above the value's. */
+  if (variant.words)
+    values = (Bytes)((Words)((Lanes)values >> decoding->shift) & decoding->value_bits);
+  return variant.reordered ? values ^ decoding->flip : values;
+}
+
+/* `wanted` is in the terms of SUM, SQUARES and RANGE. */
+INLINE void add_moments(Variant variant, NppStatsMeasure wanted, Moments *moments, Bytes values) {
+  if (wanted & SUM)
+    moments->sum +=
+        variant.words ? ((Lanes)values & 0xffff) + ((Lanes)values >> 16) : sum_bytes(values);
+  if (wanted & SQUARES) {
+    Lanes squares = variant.words ? sum_squared_signed_words((Words)values ^ 0x8000)
+                                  : sum_squared_bytes(values);
+    moments->squares += squares;
+    if (variant.words)
+      moments->upper += squares >> 16;
+  }
+  if (wanted & RANGE)
+    moments->max = larger(variant, moments->max, values);
+}
+
+G_STATIC_ASSERT(DIFF_SUM == SUM << 3 && DIFF_SQUARES == SQUARES << 3 && DIFF_MAX == RANGE << 3);
+
+INLINE void add_step(Variant variant, const Decoding *decoding, Row row, const Step *step,
+                     Sums *sums) {
+  Bytes keep = step->keep;
+  if (variant.masked) {
+    keep &= (Bytes)(load_in_order(row.mask + step->mask_offset, step->mask_order) != 0);
+    sums->kept_bytes += sum_bytes(keep & 1);
+  }
+  Bytes raw = load(row.pixels + step->offset);
+  Bytes values = load_values(variant, decoding, row.pixels, step);
+  add_moments(variant, variant.measure, &sums->value, values & keep);
+  if (variant.measure & RANGE)
+    sums->min = smaller(variant, sums->min, values | ~keep);
+  if (variant.measure & DIFF) {
+    Bytes others = load_values(variant, decoding, row.reference, step);
+    Words distances =
+        (Words)larger(variant, values, others) - (Words)smaller(variant, values, others);
+    add_moments(variant, variant.measure >> 3, &sums->diff, (Bytes)distances & keep);
+  }
+  if (row.copy)
+    memcpy(row.copy + step->offset, &raw, sizeof raw);
+}
+
+INLINE void plan_walk(Variant variant, const Format *format, const Block *block, Walk *walk) {
+  ptrdiff_t pixel_bytes = variant.reordered ? format->pixel_bytes : 1U + variant.words;
+  ptrdiff_t step_pixels = variant.reordered ? format->step_pixels : VECTOR_BYTES / pixel_bytes;
+  ptrdiff_t width = (ptrdiff_t)block->width;
+  ptrdiff_t last_load = (ptrdiff_t)block->room * pixel_bytes - VECTOR_BYTES;
+  ptrdiff_t last_mask_load = (ptrdiff_t)block->room - VECTOR_BYTES;
+
+  ptrdiff_t x = width / step_pixels * step_pixels;
+  while (x > 0 && ((x - step_pixels) * pixel_bytes > last_load ||
+                   (variant.masked && x - step_pixels > last_mask_load)))
+    x -= step_pixels;
+  walk->whole_steps = x / step_pixels;
+
+  Bytes pixel_of = load(format->pixel_of);
+  for (walk->n_edges = 0; x < width; x += step_pixels) {
+    Step *edge = &walk->edges[walk->n_edges++];
+    edge->offset = MIN(x * pixel_bytes, last_load);
+    edge->mask_offset = MIN(x, last_mask_load);
+    uint8_t moved = x * pixel_bytes - edge->offset;
+    edge->order = load(format->order) + moved;
+    edge->mask_order = pixel_of + (uint8_t)(x - edge->mask_offset);
+    uint8_t first = variant.reordered ? 0 : moved / pixel_bytes;
+    edge->keep = (Bytes)(pixel_of - first < (uint8_t)MIN(width - x, step_pixels));
+  }
+}
+
+INLINE void prefetch_step(Variant variant, const Block *block, Row row, ptrdiff_t offset) {
+  ptrdiff_t bytes = offset + block->ahead_bytes;
+  prefetch(row.pixels, block->ahead_rows * block->pixels.stride + bytes);
+  if (variant.measure & DIFF)
+    prefetch(row.reference, block->ahead_rows * block->reference.stride + bytes);
+  if (row.copy)
+    prefetch(row.copy, block->ahead_rows * block->copy.stride + bytes);
+}
+
+INLINE Sums sum_block(Variant variant, const Format *format, Block block, const Walk *walk) {
+  Decoding decoding = {.value_bits = (Words){0} + (uint16_t)((1U << format->depth) - 1),
+                       .flip = variant.words ? (Bytes)((Words){0} + (uint16_t)format->bias)
+                                             : (Bytes){0} + (uint8_t)format->bias,
+                       .shift = format->shift};
+  Step step = {load(format->order), load(format->pixel_of), ~(Bytes){0}};
+  ptrdiff_t step_pixels = format->step_pixels;
+  ptrdiff_t step_bytes = variant.reordered ? step_pixels * format->pixel_bytes : VECTOR_BYTES;
+  ptrdiff_t end = (ptrdiff_t)walk->whole_steps * step_bytes;
+  const Step *last_edge = walk->edges + walk->n_edges;
+  Sums sums = {.min = ~(Bytes){0}};
+
+  for (size_t y = 0; y < block.height; y++) {
+    Row row = {row_of(block.pixels, y), variant.measure & DIFF ? row_of(block.reference, y) : NULL,
+               variant.masked ? row_of(block.mask, y) : NULL,
+               block.copy.first ? row_of(block.copy, y) : NULL};
+    step.mask_offset = 0;
+    for (step.offset = 0; step.offset < end; step.offset += step_bytes) {
+      prefetch_step(variant, &block, row, step.offset);
+      add_step(variant, &decoding, row, &step, &sums);
+      step.mask_offset += step_pixels;
+    }
+    for (const Step *edge = walk->edges; edge < last_edge; edge++) {
+      prefetch_step(variant, &block, row, edge->offset);
+      add_step(variant, &decoding, row, edge, &sums);
+    }
+  }
+  return sums;
+}
+
+INLINE uint64_t total_in(Lanes lanes, Bytes where) {
+  Quads pairs = (Quads)(lanes & (Lanes)where);
+  return total_of((pairs & UINT32_MAX) + (pairs >> 32));
+}
+
+INLINE int64_t largest_in(Variant variant, Bytes values, Bytes where) {
+  Words words = (Words)(values & where);
+  return largest_of(variant.words ? words : max_words(words & 0xff, words >> 8));
+}
+
+/* `terms` counts the samples of a channel's lanes, with those that were zeroed to leave them out.
+ */
+INLINE uint64_t squares_in(Variant variant, const Moments *moments, Bytes where, uint64_t sum,
+                           uint64_t terms) {
+  if (!variant.words)
+    return total_in(moments->squares, where);
+  uint64_t centred = (total_in(moments->upper, where) << 16) +
+                     total_in(moments->squares - (moments->upper << 16), where);
+  return centred + (sum << 16) - (terms << 30);
+}
+
+INLINE void keep_larger(RawValue *kept, int64_t value) {
+  kept->whole = MAX((int64_t)kept->whole, value);
+}
+
+INLINE void fold_channel(Variant variant, const Format *format, const Block *block,
+                         const Sums *sums, Bytes where, uint64_t terms, RawValue *word) {
+  uint64_t count = variant.masked ? total_in(sums->kept_bytes, where) >> variant.words
+                                  : block->width * block->height;
+  int64_t bias = variant.reordered ? format->bias : 0;
+  word[RAW_COUNT].whole += count;
+  if (variant.measure & SUM) {
+    uint64_t sum = total_in(sums->value.sum, where);
+    word[RAW_SUM].whole += sum - bias * count;
+    if (variant.measure & SQUARES)
+      word[RAW_SQUARES].whole +=
+          squares_in(variant, &sums->value, where, sum, terms) + bias * (bias * count - 2 * sum);
+  }
+  if (variant.measure & RANGE) {
+    int64_t min = (variant.words ? 0xffff : 0xff) - largest_in(variant, ~sums->min, where) - bias;
+    word[RAW_MIN].whole = MIN((int64_t)word[RAW_MIN].whole, min);
+    keep_larger(&word[RAW_MAX], largest_in(variant, sums->value.max, where) - bias);
+  }
+  if (variant.measure & DIFF_SUM) {
+    uint64_t sum = total_in(sums->diff.sum, where);
+    word[RAW_DIFF_SUM].whole += sum;
+    if (variant.measure & DIFF_SQUARES)
+      word[RAW_DIFF_SQUARES].whole += squares_in(variant, &sums->diff, where, sum, terms);
+  }
+  if (variant.measure & DIFF_MAX)
+    keep_larger(&word[RAW_DIFF_MAX], largest_in(variant, sums->diff.max, where));
+}
+
+INLINE void add_block(Variant variant, const Format *format, const Block *block,
+                      RawTotals *totals) {
+  Walk walk;
+  plan_walk(variant, format, block, &walk);
+  Sums sums = sum_block(variant, format, *block, &walk);
+  uint64_t terms = (walk.whole_steps + walk.n_edges) * block->height * format->step_pixels;
+  for (uint8_t c = 0; c < (variant.reordered ? format->channels : 1); c++) {
+    Bytes where = variant.reordered ? (Bytes)(load(format->channel_of) == c) : ~(Bytes){0};
+    if (format->measured >> c & 1)
+      fold_channel(variant, format, block, &sums, where, terms, totals[c].word);
+  }
+}
+
+INLINE void add_by_layout(NppStatsMeasure measure, bool words, const Format *format,
+                          const Block *block, RawTotals *totals) {
+  if (block->mask.first)
+    add_block((Variant){measure, words, true, true}, format, block, totals);
+  else if (format->channels > 1 || format->swap_bytes || format->bias)
+    add_block((Variant){measure, words, true}, format, block, totals);
+  else
+    add_block((Variant){measure, words}, format, block, totals);
+}
+
+#define DEFINE_LOOPS(name, measure)                                                                \
+  static void name(const Format *format, const Block *block, RawTotals *totals) {                  \
+    if (format->sample_bytes == 2)                                                                 \
+      add_by_layout(measure, true, format, block, totals);                                         \
+    else                                                                                           \
+      add_by_layout(measure, false, format, block, totals);                                        \
+  }
+
+DEFINE_LOOPS(add_sum, SUM)
+DEFINE_LOOPS(add_values, VALUES)
+DEFINE_LOOPS(add_sums, SUM | DIFF_SUM)
+DEFINE_LOOPS(add_differences, DIFF)
+DEFINE_LOOPS(add_everything, VALUES | DIFF)
+
+/* The cheapest loop that gathers at least what is asked. */
+void PER_SET(add_narrow)(const Format *format, const Block *block, NppStatsMeasure measure,
+                         RawTotals *totals) {
+  if (!(measure & ~SUM))
+    add_sum(format, block, totals);
+  else if (!(measure & ~VALUES))
+    add_values(format, block, totals);
+  else if (!(measure & ~(SUM | DIFF_SUM)))
+    add_sums(format, block, totals);
+  else if (!(measure & ~DIFF))
+    add_differences(format, block, totals);
+  else
+    add_everything(format, block, totals);
+}

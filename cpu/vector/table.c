@@ -1,0 +1,12 @@
+#include "cpu/vector/vector.h"
+
+const Kernels PER_SET(kernels) = {
+    .vector_bytes = VECTOR_BYTES,
+    .add_narrow = PER_SET(add_narrow),
+    .add_wide = PER_SET(add_wide),
+#if VECTOR_BYTES == 64
+    .count_values = PER_SET(count_sliced),
+#else
+    .count_values = PER_SET(count_singly),
+#endif
+};

@@ -1,0 +1,110 @@
+/* The operations of vector.h in AVX2 and AVX-512. */
+#pragma once
+
+#include <immintrin.h>
+
+#if VECTOR_BYTES == 64
+#define X86(operation) _mm512_##operation
+typedef __m512i Native;
+
+INLINE Bytes load_in_order(const uint8_t *from, Bytes order) {
+  return (Bytes)_mm512_permutexvar_epi8((Native)order, (Native)load(from));
+}
+
+INLINE Lanes sum_bytes(Bytes bytes) {
+  return (Lanes)_mm512_dpbusd_epi32(_mm512_setzero_si512(), (Native)bytes, _mm512_set1_epi8(1));
+}
+
+/* The instruction takes one factor as signed, so this is x (x - 128) + 128 x. */
+INLINE Lanes sum_squared_bytes(Bytes bytes) {
+  return (Lanes)_mm512_dpbusd_epi32((Native)(sum_bytes(bytes) << 7), (Native)bytes,
+                                    (Native)(bytes ^ 0x80));
+}
+
+INLINE uint64_t total_of(Quads quads) {
+  return _mm512_reduce_add_epi64((Native)quads);
+}
+
+INLINE __m256i fold_words(Words words) {
+  return _mm256_max_epu16(_mm512_castsi512_si256((Native)words),
+                          _mm512_extracti64x4_epi64((Native)words, 1));
+}
+
+#else
+#define X86(operation) _mm256_##operation
+typedef __m256i Native;
+
+/* The shuffle stays within 16 bytes, and gives 0 for an index with its top bit set. */
+INLINE Bytes load_in_order(const uint8_t *from, Bytes order) {
+  Native low = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)from));
+  Native high = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(from + 16)));
+  return (Bytes)(_mm256_shuffle_epi8(low, (Native)(order + 0x70)) |
+                 _mm256_shuffle_epi8(high, (Native)(order - 16)));
+}
+
+INLINE Lanes sum_bytes(Bytes bytes) {
+  Native pairs = _mm256_maddubs_epi16((Native)bytes, _mm256_set1_epi8(1));
+  return (Lanes)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+}
+
+INLINE Lanes sum_squared_bytes(Bytes bytes) {
+  return sum_squared_signed_words((Words)bytes & 0xff) +
+         sum_squared_signed_words((Words)bytes >> 8);
+}
+
+INLINE uint64_t total_of(Quads quads) {
+  __m128i half = _mm256_castsi256_si128((Native)quads) + _mm256_extracti128_si256((Native)quads, 1);
+  return half[0] + half[1];
+}
+
+INLINE __m256i fold_words(Words words) {
+  return (__m256i)words;
+}
+#endif
+
+INLINE Bytes min_bytes(Bytes a, Bytes b) {
+  return (Bytes)X86(min_epu8)((Native)a, (Native)b);
+}
+
+INLINE Bytes max_bytes(Bytes a, Bytes b) {
+  return (Bytes)X86(max_epu8)((Native)a, (Native)b);
+}
+
+INLINE Words min_words(Words a, Words b) {
+  return (Words)X86(min_epu16)((Native)a, (Native)b);
+}
+
+INLINE Words max_words(Words a, Words b) {
+  return (Words)X86(max_epu16)((Native)a, (Native)b);
+}
+
+INLINE Lanes sum_squared_signed_words(Words words) {
+  return (Lanes)X86(madd_epi16)((Native)words, (Native)words);
+}
+
+INLINE unsigned largest_of(Words words) {
+  __m256i half = fold_words(words);
+  __m128i quarter = _mm_max_epu16(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
+  return (uint16_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(~quarter));
+}
+
+INLINE Doubles min_doubles(Doubles a, Doubles b) {
+  return X86(min_pd)(a, b);
+}
+
+INLINE Doubles max_doubles(Doubles a, Doubles b) {
+  return X86(max_pd)(a, b);
+}
+
+INLINE Doubles square_root(Doubles doubles) {
+  return X86(sqrt_pd)(doubles);
+}
+
+INLINE Doubles widen_floats(Floats floats) {
+  return X86(cvtps_pd)(floats);
+}
+
+INLINE Doubles widen_integers(Integers integers) {
+  typedef long long Half __attribute__((vector_size(sizeof integers)));
+  return X86(cvtepi32_pd)((Half)integers);
+}
