@@ -72,11 +72,27 @@ static const Sample samples[] = {
     {"64s", .part_size = 8, .parts = 1, .is_signed = true},
 };
 
-static const Sample *sample_find(const char *name) {
+const Sample *sample_find(const char *name) {
   const Sample *sample = samples;
   while (!g_str_equal(sample->name, name))
     sample++;
   return sample;
+}
+
+void sample_store_whole(void *to, const Sample *sample, uint64_t value) {
+  if (sample->part_size == 1)
+    *(uint8_t *)to = value;
+  else if (sample->part_size == 2)
+    *(uint16_t *)to = value;
+  else
+    *(uint32_t *)to = value;
+}
+
+void sample_store_real(void *to, const Sample *sample, double value) {
+  if (sample->part_size == sizeof(float))
+    *(float *)to = (float)value;
+  else
+    *(double *)to = value;
 }
 
 const Function *function_find(const char *name) {

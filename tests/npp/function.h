@@ -30,6 +30,12 @@ typedef struct {
   bool is_signed, is_float;
 } Sample;
 
+/* The name has to be one that a function has, such as "8u". */
+const Sample *sample_find(const char *name);
+/* Each stores one part, of an integer or a float sample. */
+void sample_store_whole(void *to, const Sample *sample, uint64_t value);
+void sample_store_real(void *to, const Sample *sample, double value);
+
 /* The arguments of any function; each takes those that it has. */
 typedef struct {
   const void *source;

@@ -18,7 +18,7 @@ static Trial *random_trial(const Function *function, bool bottom_up) {
   Trial *trial = trial_new_typical(function, gpu, &recipe);
   trial->arguments.coi = g_test_rand_int_range(1, 4);
   trial->arguments.scale = g_test_rand_int_range(-3, 12);
-  trial_spread_bins(trial, g_test_rand_int_range(1, 1 << g_test_rand_int_range(1, 18)));
+  trial_spread_bins(trial, g_test_rand_int_range(1, 1 << g_test_rand_int_range(1, 18)), -256);
   trial_prepare(trial, NPPSTATS_SCRATCH_BYTES);
   return trial;
 }

@@ -170,8 +170,11 @@ static void test_good_call_without_a_gpu_says_so(void) {
   }
 }
 
+static void drop_message(const char *domain, GLogLevelFlags level, const char *text, void *data) {}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
+  g_log_set_handler("nppstats-npp", G_LOG_LEVEL_DEBUG, drop_message, NULL);
   g_autoptr(NppStatsEngine) engine = trial_gpu_new();
   if (!engine)
     engine = trial_cpu_new();

@@ -62,22 +62,12 @@ static uint64_t splitmix64(uint64_t seed, uint64_t index) {
 }
 
 static void store_part(void *to, const Sample *sample, uint64_t word, unsigned bits) {
-  if (sample->is_float) {
-    double real = (double)((int64_t)word >> 40) / 32768;
-    if (sample->part_size == sizeof(float))
-      *(float *)to = (float)real;
-    else
-      *(double *)to = real;
-    return;
-  }
   unsigned shift = 64 - (bits ? bits : 8 * sample->part_size);
-  uint64_t whole = sample->is_signed ? (uint64_t)((int64_t)word >> shift) : word >> shift;
-  if (sample->part_size == 1)
-    *(uint8_t *)to = whole;
-  else if (sample->part_size == 2)
-    *(uint16_t *)to = whole;
+  if (sample->is_float)
+    sample_store_real(to, sample, (double)((int64_t)word >> 40) / 32768);
   else
-    *(uint32_t *)to = whole;
+    sample_store_whole(to, sample,
+                       sample->is_signed ? (uint64_t)((int64_t)word >> shift) : word >> shift);
 }
 
 /* The last row ends where its block does, so that memory checkers see a read past it. */
@@ -139,12 +129,14 @@ void trial_set_levels(Trial *trial, unsigned channel, const Answer *levels) {
   trial->arguments.n_levels[channel] = (int)levels->len;
 }
 
-void trial_spread_bins(Trial *trial, unsigned bins) {
+void trial_spread_bins(Trial *trial, unsigned bins, int lowest_float) {
   if (!function_is_histogram(trial->function))
     return;
   const Sample *sample = function_sample(trial->function);
-  int range = sample->is_float ? 512 : 1 << 8 * sample->part_size;
+  int range = sample->is_float ? 256 - lowest_float : 1 << 8 * sample->part_size;
   int lower = sample->is_signed ? -range / 2 : 0;
+  if (sample->is_float)
+    lower = lowest_float;
   double bend = sample->is_float || range >= 2 * (int)bins ? 0.5 : 0;
   g_autoptr(Answer) levels = answer_new();
   for (unsigned k = 0; k <= bins; k++) {
@@ -166,7 +158,7 @@ Trial *trial_new_typical(const Function *function, NppStatsEngine *engine, const
       trial_new(function, engine, is_gpu ? NPPSTATS_MEMORY_DEVICE : NPPSTATS_MEMORY_HOST);
   trial->arguments = (Arguments){.coi = 2, .scale = 3};
   trial_generate(trial, recipe);
-  trial_spread_bins(trial, 64);
+  trial_spread_bins(trial, 64, -256);
   return trial;
 }
 
@@ -274,18 +266,18 @@ bool trial_wrote_nothing(const Trial *trial) {
   return is_garbage(host, output_bytes(trial) + GUARD_BYTES);
 }
 
-Answer *trial_expect(const Trial *trial) {
+Answer *trial_measure_on(const Trial *trial, NppStatsEngine *cpu) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(NppStatsEngine) engine = trial_cpu_new();
-  g_autoptr(Trial) host = trial_copy(trial, engine, NPPSTATS_MEMORY_HOST);
-  Answer *answer = answer_measure(engine, host->function, &host->arguments, host->memory, &error);
+  g_autoptr(Trial) host = trial_copy(trial, cpu, NPPSTATS_MEMORY_HOST);
+  Answer *answer = answer_measure(cpu, host->function, &host->arguments, host->memory, &error);
   g_assert_no_error(error);
   return answer;
 }
 
 void trial_check(const Trial *trial) {
   g_autoptr(Answer) got = trial_read(trial);
-  g_autoptr(Answer) expected = trial_expect(trial);
+  g_autoptr(NppStatsEngine) reference = trial_cpu_new();
+  g_autoptr(Answer) expected = trial_measure_on(trial, reference);
   g_autofree char *difference = answer_difference(got, expected, answer_tolerance(trial->function));
   if (!difference)
     return;

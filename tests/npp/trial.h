@@ -39,9 +39,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 void trial_generate(Trial *trial, const Recipe *recipe);
 /* Copies one channel's levels: floats for 32f samples, otherwise 32-bit integers. */
 void trial_set_levels(Trial *trial, unsigned channel, const Answer *levels);
-/* Gives every channel `bins` bins over the type's range (-256 to 256 for floats). Explicit levels
- * are uneven wherever that leaves each bin a value. */
-void trial_spread_bins(Trial *trial, unsigned bins);
+/* Gives every channel `bins` bins over the type's range, which for floats ends at 256. Explicit
+ * levels are uneven wherever that leaves each bin a value. */
+void trial_spread_bins(Trial *trial, unsigned bins, int lowest_float);
 
 /* Generates the inputs, with 64 bins, the second channel of interest and a scale factor of 3. */
 Trial *trial_new_typical(const Function *function, NppStatsEngine *engine, const Recipe *recipe);
@@ -58,7 +58,7 @@ void trial_spoil_output(Trial *trial);
 Answer *trial_read(const Trial *trial);
 bool trial_wrote_nothing(const Trial *trial);
 
-/* The answer of the plain C reference. */
-Answer *trial_expect(const Trial *trial);
-/* Fails the current test, without ending it, unless the call left that answer. */
+/* A CPU engine's answer to the same inputs. */
+Answer *trial_measure_on(const Trial *trial, NppStatsEngine *cpu);
+/* Fails the current test, without ending it, unless the call left the reference's answer. */
 void trial_check(const Trial *trial);

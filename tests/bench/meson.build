@@ -1,0 +1,25 @@
+# What the GPU benchmarks share. It is a disabler without the CUDA runtime.
+gpu_bench_dep = declare_dependency(
+  link_with: static_library('gpu-bench', 'gpu-report.c', 'gpu-timer.c', 'pictures.c',
+    dependencies: cuda_runtime_dep),
+  dependencies: cuda_runtime_dep,
+)
+bench_tables = []
+
+if have_real_npp
+  gpu_npp = executable('gpu-npp', 'gpu-npp.c', 'gpu-npp-call.c', 'gpu-npp-together.c',
+    # Where it finds the libraries that it opens.
+    build_rpath: ':'.join(fs.parent(libnppstats_npp.full_path()), cuda_root / 'lib64'),
+    link_depends: libnppstats_npp,
+    dependencies: gpu_bench_dep,
+  )
+  bench_tables += meson.current_build_dir() / 'gpu-npp.csv'
+  benchmark('gpu-npp', gpu_npp, args: ['--csv', bench_tables[-1]], suite: 'gpu', timeout: 600)
+endif
+
+# Last, and of the tables that the benchmarks above have left.
+python = import('python').find_installation(modules: ['matplotlib'], required: false)
+if python.found() and bench_tables.length() > 0
+  benchmark('chart', python, priority: -1,
+    args: [files('chart.py'), '--output', meson.current_build_dir() / 'performance.png', bench_tables])
+endif
