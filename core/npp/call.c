@@ -110,15 +110,15 @@ static NppStatus enqueue_figure(const Call *call, const NppStatsImage *image) {
 }
 
 /* The request comes with each channel's levels or bounds. */
-static NppStatus enqueue_histograms(const Call *call, NppStatsRequest *request) {
+static NppStatus enqueue_histograms(const Call *call, NppStatsRequest request) {
   NppStatsImage image = source_image(call);
   NppStatsOutput output = {0};
-  request->measure = NPPSTATS_MEASURE_BINS;
+  request.measure = NPPSTATS_MEASURE_BINS;
   for (unsigned channel = 0; channel < call->variant->measured; channel++) {
-    request->bins[channel].count = call->n_levels[channel] - 1;
+    request.bins[channel].count = call->n_levels[channel] - 1;
     output.bins[channel] = (uint32_t *)call->histograms[channel];
   }
-  return enqueue(call, &image, request, &output);
+  return enqueue(call, &image, &request, &output);
 }
 
 /* NPP pools the channels of a difference, so they are measured as one wider channel. */
@@ -186,7 +186,7 @@ NppStatus run_even_histogram(const Call *call) {
     request.bins[channel].lower = call->lower[channel];
     request.bins[channel].upper = call->upper[channel];
   }
-  return enqueue_histograms(call, &request);
+  return enqueue_histograms(call, request);
 }
 
 NppStatus run_range_histogram(const Call *call) {
@@ -199,7 +199,7 @@ NppStatus run_range_histogram(const Call *call) {
       return NPP_NULL_POINTER_ERROR;
     request.bins[channel].levels = on_device((NppStatsRows){call->levels[channel]});
   }
-  return enqueue_histograms(call, &request);
+  return enqueue_histograms(call, request);
 }
 
 NppStatus check_size_query(const void *size, int64_t width, int64_t height) {

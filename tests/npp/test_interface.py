@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""test_interface.py LIBRARY CUDA_INCLUDE [FLAG...]: what the library exports and its headers declare.
+"""test_interface.py LIBRARY CUDA_INCLUDE [FLAG...]: what is exported and declared.
 
 CUDA_INCLUDE is the toolkit's header folder, or empty. The flags are the build's own, which may say
 where NPP's headers are.

@@ -37,7 +37,7 @@ def agree(name, theirs, ours):
         return False
     return all(
         math.isclose(float(a), float(b), rel_tol=relative, abs_tol=absolute)
-        for a, b in zip(theirs, ours)
+        for a, b in zip(theirs, ours, strict=True)
     )
 
 

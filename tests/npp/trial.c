@@ -239,8 +239,10 @@ static uint8_t *download_output(const Trial *trial) {
 }
 
 static bool is_garbage(const uint8_t *bytes, size_t length) {
-  g_autofree uint8_t *garbage = garbage_new(length);
-  return memcmp(bytes, garbage, length) == 0;
+  for (size_t i = 0; i < length; i++)
+    if (bytes[i] != GARBAGE)
+      return false;
+  return true;
 }
 
 static long double load_result(const void *from, const Sample *result) {

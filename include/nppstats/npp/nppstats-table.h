@@ -40,6 +40,7 @@
   int nLevels[], Npp8u *pBuffer
 
 /* The parameters of the function that gives each shape's scratch size. */
+// NOLINTBEGIN(bugprone-macro-parentheses): Length is a type
 #define NPPSTATS_NPP_SUM_SIZE(Length) NppiSize oSizeROI, Length *hpBufferSize
 #define NPPSTATS_NPP_NORM_SIZE NPPSTATS_NPP_SUM_SIZE
 #define NPPSTATS_NPP_MASKED_SIZE NPPSTATS_NPP_SUM_SIZE
@@ -51,6 +52,7 @@
 #define NPPSTATS_NPP_EVENS_SIZE(Length) NppiSize oSizeROI, int nLevels[], Length *hpBufferSize
 #define NPPSTATS_NPP_RANGE_SIZE NPPSTATS_NPP_EVEN_SIZE
 #define NPPSTATS_NPP_RANGES_SIZE NPPSTATS_NPP_EVENS_SIZE
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* X(shape, function, its scratch size, sample type, result or level type, channels, figure) */
 #define NPPSTATS_NPP_TABLE(X) \
