@@ -18,6 +18,7 @@ typedef struct {
   void *(*engine_new)(const NppStatsOptions *options, GError **error);
   void (*engine_free)(void *engine);
   gboolean (*follow)(void *engine, void *stream, GError **error);
+  /* Ordinary memory always comes from the CPU backend, which needs no engine for it. */
   void *(*alloc)(void *engine, NppStatsMemory memory, size_t bytes, GError **error);
   void (*free)(void *engine, NppStatsMemory memory, void *data);
   gboolean (*copy)(void *engine, void *to, const void *from, size_t bytes, GError **error);

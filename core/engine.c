@@ -36,13 +36,17 @@ gboolean nppstats_engine_follow(NppStatsEngine *engine, void *stream, GError **e
   return engine->backend->follow(engine->state, stream, error);
 }
 
+static const Backend *owner_of(const NppStatsEngine *engine, NppStatsMemory memory) {
+  return memory == NPPSTATS_MEMORY_HOST ? &nppstats_cpu_backend : engine->backend;
+}
+
 void *nppstats_alloc(NppStatsEngine *engine, NppStatsMemory memory, size_t bytes, GError **error) {
-  return engine->backend->alloc(engine->state, memory, MAX(bytes, 1), error);
+  return owner_of(engine, memory)->alloc(engine->state, memory, MAX(bytes, 1), error);
 }
 
 void nppstats_free(NppStatsEngine *engine, NppStatsMemory memory, void *data) {
   if (data)
-    engine->backend->free(engine->state, memory, data);
+    owner_of(engine, memory)->free(engine->state, memory, data);
 }
 
 gboolean nppstats_copy(NppStatsEngine *engine, void *to, const void *from, size_t bytes,

@@ -1,5 +1,5 @@
-/* The last step from a total to a figure. Shared with device code, which takes it for results that
- * stay on the GPU. */
+/* Bin edges, and the last step from a total to a figure. Shared with device code, which needs them
+ * for results that stay on the GPU. */
 #pragma once
 
 #include <math.h>
@@ -25,6 +25,11 @@ typedef struct {
 
 SHARED bool raw_is_twos_complement(RawWord word, bool signed_samples) {
   return signed_samples && (word == RAW_SUM || word == RAW_MIN || word == RAW_MAX);
+}
+
+/* Level k of nppstats_even_levels(), given the range's quotient and remainder by the bin count. */
+SHARED int64_t even_level(int32_t lower, uint32_t width, uint32_t wider_bins, uint32_t k) {
+  return lower + (int64_t)k * width + (k < wider_bins ? k : wider_bins);
 }
 
 SHARED double formula_apply(Formula formula, double total, double count) {

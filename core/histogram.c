@@ -1,13 +1,13 @@
 /* Bin edges, and what is read from a histogram's running totals. */
 #include <nppstats/nppstats.h>
 
+#include "core/figures.h"
+
 void nppstats_even_levels(unsigned bins, int32_t lower, int32_t upper, int32_t *levels) {
   g_return_if_fail(bins > 0 && lower <= upper);
-  int64_t range = (int64_t)upper - lower;
-  int64_t width = range / bins;
-  int64_t wider_bins = range % bins;
-  for (int64_t level = 0; level <= bins; level++)
-    levels[level] = (int32_t)(lower + level * width + MIN(level, wider_bins));
+  uint32_t range = (uint32_t)upper - (uint32_t)lower;
+  for (uint64_t k = 0; k <= bins; k++)
+    levels[k] = (int32_t)even_level(lower, range / bins, range % bins, k);
 }
 
 void nppstats_cumulate(const uint32_t *counts, size_t bins, uint64_t *below) {

@@ -1,3 +1,4 @@
+subdir('fake-cuda')
 subdir('kernels')
 if get_option('plugin').allowed()
   subdir('manual')

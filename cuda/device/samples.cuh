@@ -1,0 +1,235 @@
+// Thread level: the running totals of one channel, for each kind of sample.
+//
+// Totals<KIND>::add() takes a channel of a pack, the same of the reference, and a byte for each
+// pixel that is 0xff where it counts and 0 where it does not. It updates every total; the compiler
+// drops those that the kernel never reads. A thread totals fewer than 2^16 samples (tuning.h).
+#pragma once
+
+#include "cuda/device/packs.cuh"
+
+template <Kind KIND>
+struct Totals;
+
+template <Kind KIND>
+__device__ inline uint32_t decode(uint32_t word, const Decoding &decoding) {
+  if constexpr (KIND == KIND_INT16)
+    word = __byte_perm(word, 0, decoding.byte_order) >> decoding.shift & decoding.keep;
+  return KIND <= KIND_INT32 ? word ^ decoding.flip : word;
+}
+
+// Two 16-bit extremes in one register. Bytes use the high half of each.
+template <int BITS>
+struct PairedRange {
+  uint32_t lowest = ~0u, highest = 0;
+
+  __device__ void add(uint32_t word, uint32_t keep) {
+    lowest = __vminu2(lowest, word | ~keep);
+    highest = __vmaxu2(highest, word & keep);
+    if constexpr (BITS == 8) {
+      lowest = __vminu2(lowest, (word | ~keep) << 8);
+      highest = __vmaxu2(highest, (word & keep) << 8);
+    }
+  }
+  __device__ uint32_t low() const {
+    return min(lowest >> 16, lowest & 0xffff) >> (16 - BITS);
+  }
+  __device__ uint32_t high() const {
+    return max(highest >> 16, highest & 0xffff) >> (16 - BITS);
+  }
+};
+
+// The sum, squares and range of unsigned values, a 32-bit word of them at a time.
+template <int BITS>
+struct Moments;
+
+template <>
+struct Moments<8> : PairedRange<8> {
+  uint32_t sum = 0, squares = 0; // 2^16 terms below 2^16
+
+  static __device__ uint32_t distance(uint32_t a, uint32_t b) {
+    return __vabsdiffu4(a, b);
+  }
+  template <typename Keep>
+  static __device__ uint32_t keep_word(const Keep &keep, int index) {
+    return keep.word[index];
+  }
+  __device__ void add(uint32_t word, uint32_t keep) {
+    PairedRange::add(word, keep);
+    sum = __dp4a(word & keep, 0x01010101u, sum);
+    squares = __dp4a(word & keep, word & keep, squares);
+  }
+};
+
+template <>
+struct Moments<16> : PairedRange<16> {
+  uint32_t sum = 0;     // 2^16 terms below 2^16
+  uint64_t squares = 0; // below 2^48
+
+  static __device__ uint32_t distance(uint32_t a, uint32_t b) {
+    return __vmaxu2(a, b) - __vminu2(a, b);
+  }
+  template <typename Keep>
+  static __device__ uint32_t keep_word(const Keep &keep, int index) {
+    uint32_t bytes = keep.word[index / 2] >> (index % 2 * 16);
+    return (bytes & 1) * 0xffff + (bytes >> 8 & 1) * 0xffff0000;
+  }
+  __device__ void add(uint32_t word, uint32_t keep) {
+    PairedRange::add(word, keep);
+    word &= keep;
+    sum = __dp2a_lo(word, 0x0101u, sum);
+    squares += static_cast<uint64_t>(word & 0xffff) * (word & 0xffff);
+    squares += static_cast<uint64_t>(word >> 16) * (word >> 16);
+  }
+};
+
+template <>
+struct Moments<32> {
+  uint64_t sum = 0;                      // below 2^48
+  static constexpr uint32_t squares = 0; // not offered
+  uint32_t lowest = ~0u, highest = 0;
+
+  static __device__ uint32_t distance(uint32_t a, uint32_t b) {
+    return max(a, b) - min(a, b);
+  }
+  template <typename Keep>
+  static __device__ uint32_t keep_word(const Keep &keep, int index) {
+    return keep.byte(index) ? ~0u : 0;
+  }
+  __device__ void add(uint32_t word, uint32_t keep) {
+    sum += word & keep;
+    lowest = min(lowest, word | ~keep);
+    highest = max(highest, word & keep);
+  }
+  __device__ uint32_t low() const {
+    return lowest;
+  }
+  __device__ uint32_t high() const {
+    return highest;
+  }
+};
+
+// NaN wins both.
+__device__ inline double lower_of(double a, double b) {
+  return a < b || isnan(a) ? a : b;
+}
+
+__device__ inline double higher_of(double a, double b) {
+  return a > b || isnan(a) ? a : b;
+}
+
+struct RealMoments {
+  double sum = 0, squares = 0, lowest = INFINITY, highest = -INFINITY;
+
+  __device__ void add(double value, double square) {
+    sum += value;
+    squares += square;
+    lowest = lower_of(lowest, value);
+    highest = higher_of(highest, value);
+  }
+  __device__ double low() const {
+    return lowest;
+  }
+  __device__ double high() const {
+    return highest;
+  }
+};
+
+// Value is the type in which threads combine their totals.
+template <typename TheMoments, typename TheValue, int BYTES>
+struct TotalsOf {
+  using Value = TheValue;
+  static constexpr int SAMPLE_BYTES = BYTES;
+  TheMoments values, differences;
+
+  __device__ Value get(int word) const {
+    const TheMoments &moments = word < RAW_DIFF_SUM ? values : differences;
+    if (word == RAW_SUM || word == RAW_DIFF_SUM)
+      return moments.sum;
+    if (word == RAW_SQUARES || word == RAW_DIFF_SQUARES)
+      return moments.squares;
+    return word == RAW_MIN ? moments.low() : moments.high();
+  }
+};
+
+template <int BITS>
+struct IntegerTotals : TotalsOf<Moments<BITS>, uint64_t, BITS / 8> {
+  template <typename Samples, typename Keep>
+  __device__ void add(const Samples &a, const Samples &b, const Keep &keep) {
+#pragma unroll
+    for (int i = 0; i < Samples::WORDS; i++) {
+      uint32_t kept = Moments<BITS>::keep_word(keep, i);
+      this->values.add(a.word[i], kept);
+      this->differences.add(Moments<BITS>::distance(a.word[i], b.word[i]), kept);
+    }
+  }
+};
+
+// Number `index` of a run of them, as a double, which holds every such number exactly.
+template <typename Number, typename Samples>
+__device__ inline double number_at(const Samples &samples, int index) {
+  if constexpr (sizeof(Number) == 8)
+    return __hiloint2double(samples.word[2 * index + 1], samples.word[2 * index]);
+  else if constexpr (IS_REAL<Number>)
+    return __uint_as_float(samples.word[index]);
+  else
+    return static_cast<Number>(samples.word[index * sizeof(Number) / 4] >>
+                               (index * sizeof(Number) % 4 * 8));
+}
+
+template <typename Number, typename Samples>
+__device__ inline double difference_at(const Samples &a, const Samples &b, int index) {
+  return number_at<Number>(a, index) - number_at<Number>(b, index);
+}
+
+template <typename Number>
+struct RealTotals : TotalsOf<RealMoments, double, sizeof(Number)> {
+  template <typename Samples, typename Keep>
+  __device__ void add(const Samples &a, const Samples &b, const Keep &keep) {
+#pragma unroll
+    for (int i = 0; i < Samples::WORDS * 4 / int{sizeof(Number)}; i++) {
+      double value = number_at<Number>(a, i);
+      double distance = fabs(difference_at<Number>(a, b, i));
+      if (keep.byte(i)) {
+        this->values.add(value, value * value);
+        this->differences.add(distance, distance * distance);
+      }
+    }
+  }
+};
+
+// Rare, and long.
+static __device__ __noinline__ double careful_magnitude(double real, double imaginary) {
+  return hypot(real, imaginary);
+}
+
+template <typename Number>
+struct ComplexTotals : TotalsOf<RealMoments, double, 2 * sizeof(Number)> {
+  template <typename Samples, typename Keep>
+  __device__ void add(const Samples &a, const Samples &b, const Keep &keep) {
+#pragma unroll
+    for (int i = 0; i < Samples::WORDS * 2 / int{sizeof(Number)}; i++) {
+      double real = difference_at<Number>(a, b, 2 * i);
+      double imaginary = difference_at<Number>(a, b, 2 * i + 1);
+      double square = real * real + imaginary * imaginary;
+      // The root of 0 would take the slow path for special values, on every pixel of a still scene.
+      double magnitude = square == 0 ? 0 : sqrt(square == 0 ? 1 : square);
+      // Only the squares of doubles can leave the range of a double.
+      if (sizeof(Number) == 8 && (square < 0x1p-1000 || isinf(square)) && (real || imaginary))
+        magnitude = careful_magnitude(real, imaginary);
+      if (keep.byte(i))
+        this->differences.add(magnitude, square);
+    }
+  }
+};
+
+// clang-format off
+template <> struct Totals<KIND_INT8> : IntegerTotals<8> {};
+template <> struct Totals<KIND_INT16> : IntegerTotals<16> {};
+template <> struct Totals<KIND_INT32> : IntegerTotals<32> {};
+template <> struct Totals<KIND_FLOAT> : RealTotals<float> {};
+template <> struct Totals<KIND_DOUBLE> : RealTotals<double> {};
+template <> struct Totals<KIND_COMPLEX_INT16> : ComplexTotals<int16_t> {};
+template <> struct Totals<KIND_COMPLEX_INT32> : ComplexTotals<int32_t> {};
+template <> struct Totals<KIND_COMPLEX_FLOAT> : ComplexTotals<float> {};
+template <> struct Totals<KIND_COMPLEX_DOUBLE> : ComplexTotals<double> {};
+// clang-format on

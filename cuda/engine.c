@@ -1,0 +1,157 @@
+#include "cuda/engine.h"
+
+#include "cuda/job.h"
+
+static void *allocate(NppStatsMemory memory, size_t bytes, GError **error) {
+  if (memory == NPPSTATS_MEMORY_DEVICE) {
+    CUdeviceptr address = 0;
+    return CUDA(error, cuMemAlloc, &address, bytes) ? (void *)(uintptr_t)address : NULL;
+  }
+  void *data = NULL;
+  unsigned flags = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP;
+  return CUDA(error, cuMemHostAlloc, &data, bytes, flags) ? data : NULL;
+}
+
+static void *engine_alloc(void *state, NppStatsMemory memory, size_t bytes, GError **error) {
+  Engine *engine = state;
+  if (!CUDA(error, cuCtxPushCurrent, engine->context))
+    return NULL;
+  void *data = allocate(memory, bytes, error);
+  nppstats_leave_context();
+  return data;
+}
+
+/* A call that fails here has lost its context, and the memory with it. */
+static void engine_free_memory(void *state, NppStatsMemory memory, void *data) {
+  Engine *engine = state;
+  if (!CUDA(NULL, cuCtxPushCurrent, engine->context))
+    return;
+  if (memory == NPPSTATS_MEMORY_DEVICE)
+    nppstats_driver.cuMemFree((uintptr_t)data);
+  else
+    nppstats_driver.cuMemFreeHost(data);
+  nppstats_leave_context();
+}
+
+void nppstats_buffer_clear(Engine *engine, Buffer *buffer) {
+  if (buffer->data)
+    engine_free_memory(engine, buffer->memory, buffer->data);
+  *buffer = (Buffer){buffer->memory};
+}
+
+gboolean nppstats_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes, GError **error) {
+  /* Headroom, so that a few more detector boxes than before do not allocate again. */
+  enum {
+    LEAST_BYTES = 16 << 10,
+    MOST_HEADROOM = 1 << 20
+  };
+  if (bytes <= buffer->bytes)
+    return TRUE;
+  if (buffer->data && !CUDA(error, cuStreamSynchronize, engine->stream))
+    return FALSE;
+  nppstats_buffer_clear(engine, buffer);
+  bytes = MAX(bytes + MIN(bytes, MOST_HEADROOM), LEAST_BYTES);
+  buffer->data = allocate(buffer->memory, bytes, error);
+  buffer->bytes = buffer->data ? bytes : 0;
+  return buffer->data != NULL;
+}
+
+static void engine_free(void *state) {
+  Engine *engine = state;
+  nppstats_buffer_clear(engine, &engine->staged_inputs);
+  nppstats_buffer_clear(engine, &engine->scratch);
+  nppstats_buffer_clear(engine, &engine->bins);
+  nppstats_buffer_clear(engine, &engine->tile_table);
+  if (engine->producer_event)
+    nppstats_driver.cuEventDestroy(engine->producer_event);
+  if (engine->owns_stream)
+    nppstats_driver.cuStreamDestroy(engine->stream);
+  if (engine->retains_context)
+    nppstats_driver.cuDevicePrimaryCtxRelease(engine->device);
+  g_array_unref(engine->last_tiles);
+  g_free(engine);
+}
+
+static gboolean find_context(Engine *engine, int ordinal, GError **error) {
+  if (engine->context)
+    return TRUE;
+  if (!CUDA(error, cuDeviceGet, &engine->device, ordinal)) {
+    g_prefix_error(error, "CUDA device %d: ", ordinal);
+    return FALSE;
+  }
+  engine->retains_context = CUDA(error, cuDevicePrimaryCtxRetain, &engine->context, engine->device);
+  return engine->retains_context;
+}
+
+static gboolean start_in_context(Engine *engine, GError **error) {
+  engine->gpu = nppstats_current_gpu(error);
+  if (!engine->gpu || !CUDA(error, cuEventCreate, &engine->producer_event, CU_EVENT_DISABLE_TIMING))
+    return FALSE;
+  if (engine->stream)
+    return TRUE;
+  engine->owns_stream = CUDA(error, cuStreamCreate, &engine->stream, CU_STREAM_NON_BLOCKING);
+  return engine->owns_stream;
+}
+
+static void *engine_new(const NppStatsOptions *options, GError **error) {
+  if (!nppstats_driver_start(error))
+    return NULL;
+  const Buffer on_device = {NPPSTATS_MEMORY_DEVICE};
+  Engine *engine = g_new(Engine, 1);
+  *engine = (Engine){
+      .context = options->context,
+      .stream = options->stream,
+      .staged_inputs = on_device,
+      .scratch = on_device,
+      .bins = on_device,
+      .tile_table = on_device,
+      .last_tiles = g_array_new(FALSE, FALSE, sizeof(Tile)),
+  };
+  if (find_context(engine, options->device, error) &&
+      CUDA(error, cuCtxPushCurrent, engine->context)) {
+    gboolean is_started = start_in_context(engine, error);
+    nppstats_leave_context();
+    if (is_started)
+      return engine;
+  }
+  engine_free(engine);
+  return NULL;
+}
+
+static gboolean engine_follow(void *state, void *stream, GError **error) {
+  Engine *engine = state;
+  if (stream == engine->stream)
+    return TRUE;
+  if (!CUDA(error, cuCtxPushCurrent, engine->context))
+    return FALSE;
+  gboolean is_ordered = CUDA(error, cuEventRecord, engine->producer_event, stream) &&
+                        CUDA(error, cuStreamWaitEvent, engine->stream, engine->producer_event, 0);
+  nppstats_leave_context();
+  return is_ordered;
+}
+
+static gboolean engine_copy(void *state, void *to, const void *from, size_t bytes, GError **error) {
+  Engine *engine = state;
+  if (!CUDA(error, cuCtxPushCurrent, engine->context))
+    return FALSE;
+  gboolean is_copied =
+      CUDA(error, cuMemcpyAsync, (uintptr_t)to, (uintptr_t)from, bytes, engine->stream) &&
+      CUDA(error, cuStreamSynchronize, engine->stream);
+  nppstats_leave_context();
+  return is_copied;
+}
+
+const Backend nppstats_cuda_backend = {
+    .id = NPPSTATS_BACKEND_CUDA,
+    .engine_new = engine_new,
+    .engine_free = engine_free,
+    .follow = engine_follow,
+    .alloc = engine_alloc,
+    .free = engine_free_memory,
+    .copy = engine_copy,
+    .job_new = nppstats_cuda_job_new,
+    .job_free = nppstats_cuda_job_free,
+    .submit = nppstats_cuda_submit,
+    .is_ready = nppstats_cuda_is_ready,
+    .wait = nppstats_cuda_wait,
+};

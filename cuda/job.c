@@ -1,0 +1,220 @@
+/* One launch, whose last blocks write the results straight into the job's pinned memory. The host
+ * watches that memory, which is quicker than an event and costs the launch nothing. */
+#include "cuda/job.h"
+
+#include "core/check.h"
+#include "cuda/staging.h"
+#include "cuda/tuning.h"
+
+typedef struct {
+  Engine *engine;
+  Staging staging;
+  GArray *planes, *tiles;
+  GArray *tile_totals; /* for each tile, the index of its first RawTotals */
+  GArray *totals;
+
+  /* Result slots, then bins, then the tables of planes and tiles. */
+  Buffer pinned;
+  uint32_t *bins;
+  uint64_t tag;
+  uint32_t slots, arrived_slots;
+} Job;
+
+#define ITEMS(array, Type) ((Type *)(void *)(array)->data)
+
+void *nppstats_cuda_job_new(void *engine) {
+  Job *job = g_new(Job, 1);
+  *job = (Job){
+      .engine = engine,
+      .planes = g_array_new(FALSE, FALSE, sizeof(Plane)),
+      .tiles = g_array_new(FALSE, FALSE, sizeof(Tile)),
+      .tile_totals = g_array_new(FALSE, FALSE, sizeof(size_t)),
+      .totals = g_array_new(FALSE, FALSE, sizeof(RawTotals)),
+      .pinned = {NPPSTATS_MEMORY_PINNED},
+  };
+  nppstats_staging_init(&job->staging);
+  return job;
+}
+
+void nppstats_cuda_job_free(void *state) {
+  Job *job = state;
+  nppstats_buffer_clear(job->engine, &job->pinned);
+  nppstats_staging_clear(&job->staging);
+  g_array_unref(job->planes);
+  g_array_unref(job->tiles);
+  g_array_unref(job->tile_totals);
+  g_array_unref(job->totals);
+  g_free(job);
+}
+
+/* A table that changes is read from pinned memory, which spares a copy. One that comes again, as a
+ * grid's does, moves to the device. */
+static gboolean share_tiles(Job *job, Schedule *schedule, Tile *table, GError **error) {
+  Engine *engine = job->engine;
+  GArray *last = engine->last_tiles;
+  const Tile *tiles = ITEMS(job->tiles, Tile);
+  bool repeats =
+      last->len == job->tiles->len && memcmp(last->data, tiles, last->len * sizeof(Tile)) == 0;
+  if (repeats && engine->tile_table_is_current) {
+    schedule->launch.tile_table = (uintptr_t)engine->tile_table.data;
+    return TRUE;
+  }
+
+  for (size_t i = 0; i < job->tiles->len; i++) {
+    for (uint32_t block = 0; block < tiles[i].parts * tiles[i].windows; block++)
+      table[tiles[i].first_block + block] = tiles[i];
+  }
+  schedule->launch.tile_table = (uintptr_t)table;
+  size_t bytes = schedule->grid.blocks * sizeof(Tile);
+  engine->tile_table_is_current = false;
+  if (!repeats) {
+    g_array_set_size(last, 0);
+    g_array_append_vals(last, tiles, job->tiles->len);
+    return TRUE;
+  }
+  engine->tile_table_is_current =
+      nppstats_buffer_reserve(engine, &engine->tile_table, bytes, error) &&
+      CUDA(error, cuMemcpyHtoDAsync, (uintptr_t)engine->tile_table.data, table, bytes,
+           engine->stream);
+  return engine->tile_table_is_current;
+}
+
+static size_t whole_lines(size_t bytes) {
+  return (bytes + 127) / 128 * 128;
+}
+
+/* Gives the launch the addresses of its buffers and tables. */
+static gboolean attach_memory(Job *job, const Plan *plan, Schedule *schedule, GError **error) {
+  Engine *engine = job->engine;
+  Launch *launch = &schedule->launch;
+  size_t plane_bytes = job->planes->len > INLINE_PLANES ? job->planes->len * sizeof(Plane) : 0;
+  size_t tile_bytes = job->tiles->len > INLINE_TILES ? schedule->grid.blocks * sizeof(Tile) : 0;
+  size_t bins_at = whole_lines(schedule->result_slots * sizeof(Slot));
+  size_t planes_at = bins_at + whole_lines(plan->n_bins * sizeof(uint32_t));
+  size_t tiles_at = planes_at + whole_lines(plane_bytes);
+  if (!nppstats_buffer_reserve(engine, &job->pinned, tiles_at + tile_bytes, error) ||
+      !nppstats_buffer_reserve(engine, &engine->bins, plan->n_bins * sizeof(uint32_t), error) ||
+      !nppstats_buffer_reserve(engine, &engine->scratch, schedule->scratch_slots * sizeof(Slot),
+                               error))
+    return FALSE;
+
+  char *pinned = job->pinned.data;
+  job->bins = (uint32_t *)(void *)(pinned + bins_at);
+  launch->results = (uintptr_t)pinned;
+  launch->scratch = (uintptr_t)engine->scratch.data;
+  launch->host_bins_distance = (uintptr_t)job->bins - (uintptr_t)engine->bins.data;
+  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
+    launch->bins[channel].counts =
+        (uintptr_t)engine->bins.data + plan->bin_offset[channel] * sizeof(uint32_t);
+  if (plane_bytes)
+    launch->plane_table = (uintptr_t)memcpy(pinned + planes_at, job->planes->data, plane_bytes);
+  return !tile_bytes || share_tiles(job, schedule, (Tile *)(void *)(pinned + tiles_at), error);
+}
+
+static gboolean queue(Job *job, const Plan *plan, GError **error) {
+  Engine *engine = job->engine;
+  Plane *planes = ITEMS(job->planes, Plane);
+  for (size_t i = 0; i < plan->request.n_images; i++)
+    planes[i] = nppstats_plane_of(&plan->request.images[i], plan->request.measure);
+  for (size_t i = 0; i < plan->n_tasks; i++)
+    ITEMS(job->tile_totals, size_t)[i] = plan->tasks[i].totals;
+
+  Schedule schedule;
+  bool reads_host = false;
+  nppstats_schedule_begin(&schedule, plan);
+  if (!nppstats_stage(&job->staging, engine, plan, &schedule, planes, &reads_host, error))
+    return FALSE;
+  nppstats_schedule_tiles(&schedule, plan, engine->gpu, planes, true, ITEMS(job->tiles, Tile));
+  if (reads_host)
+    schedule.launch.prefetch_runs = 0;
+  if (!attach_memory(job, plan, &schedule, error) ||
+      !nppstats_launch(engine->gpu, &schedule.grid, &schedule.launch, engine->stream, error))
+    return FALSE;
+  job->tag = schedule.launch.tag;
+  job->slots = schedule.result_slots;
+  return TRUE;
+}
+
+gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error) {
+  Job *job = state;
+  job->slots = job->arrived_slots = 0;
+  g_array_set_size(job->planes, plan->request.n_images);
+  g_array_set_size(job->tiles, plan->n_tasks);
+  g_array_set_size(job->tile_totals, plan->n_tasks);
+  g_array_set_size(job->totals, plan->n_totals);
+  if (plan->n_tasks == 0)
+    return TRUE;
+  if (!CUDA(error, cuCtxPushCurrent, job->engine->context))
+    return FALSE;
+  gboolean is_queued = queue(job, plan, error);
+  /* Uploads already queued still read the caller's memory. */
+  if (!is_queued)
+    nppstats_driver.cuStreamSynchronize(job->engine->stream);
+  nppstats_leave_context();
+  return is_queued;
+}
+
+gboolean nppstats_cuda_is_ready(void *state) {
+  Job *job = state;
+  for (; job->arrived_slots < job->slots; job->arrived_slots++) {
+    const Slot *slot = (const Slot *)job->pinned.data + job->arrived_slots;
+    uint64_t check = __atomic_load_n(&slot->check, __ATOMIC_ACQUIRE);
+    if ((check ^ __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE)) != job->tag)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* A launch that failed writes nothing more, and only the stream can tell. */
+static gboolean may_still_finish(Job *job, GError **error) {
+  if (!CUDA(error, cuCtxPushCurrent, job->engine->context))
+    return FALSE;
+  CUresult status = nppstats_driver.cuStreamQuery(job->engine->stream);
+  nppstats_leave_context();
+  if (status == CUDA_ERROR_NOT_READY)
+    return TRUE;
+  if (!nppstats_driver_check(status, "cuStreamQuery", error))
+    return FALSE;
+  return nppstats_cuda_is_ready(job) ||
+         REFUSE(error, CUDA, "cuLaunchKernelEx: the kernel ended without its results");
+}
+
+static gboolean await_results(Job *job, GError **error) {
+  if (nppstats_cuda_is_ready(job))
+    return TRUE;
+  gint64 start = g_get_monotonic_time();
+  gint64 spin = MIN(SPIN_MICROSECONDS + job->staging.bytes / SPIN_BYTES_PER_MICROSECOND,
+                    MAX_SPIN_MICROSECONDS);
+  while (!nppstats_cuda_is_ready(job)) {
+    gint64 waited = g_get_monotonic_time() - start;
+    if (waited < spin)
+      continue;
+    if (!may_still_finish(job, error)) {
+      nppstats_driver.cuStreamSynchronize(job->engine->stream);
+      return FALSE;
+    }
+    /* Naps of an eighth of the wait so far add at most that much to it. */
+    if (!nppstats_cuda_is_ready(job))
+      g_usleep(MIN(waited / 8, MAX_NAP_MICROSECONDS));
+  }
+  return TRUE;
+}
+
+gboolean nppstats_cuda_wait(void *state, RawResults *results, GError **error) {
+  Job *job = state;
+  if (!await_results(job, error))
+    return FALSE;
+  for (size_t i = 0; i < job->tiles->len; i++) {
+    const Tile *tile = &ITEMS(job->tiles, Tile)[i];
+    const Slot *slot = (const Slot *)job->pinned.data + tile->results;
+    RawTotals *totals = &ITEMS(job->totals, RawTotals)[ITEMS(job->tile_totals, size_t)[i]];
+    for (uint32_t rows = tile->words; rows; rows &= rows - 1) {
+      unsigned row = __builtin_ctz(rows);
+      totals[row / RAW_WORDS].word[row % RAW_WORDS].whole = slot++->value;
+    }
+    for (unsigned channel = 1; channel < ITEMS(job->planes, Plane)[tile->plane].channels; channel++)
+      totals[channel].word[RAW_COUNT] = totals[0].word[RAW_COUNT];
+  }
+  *results = (RawResults){ITEMS(job->totals, RawTotals), job->bins};
+  return TRUE;
+}

@@ -1,0 +1,106 @@
+/* The one argument of every kernel. Shared with device code; addresses are the device's. */
+#pragma once
+
+#include <nppstats/request.h>
+
+#include "core/figures.h"
+
+enum {
+  /* Up to this many planes and tiles travel in the argument; more go in tables. */
+  INLINE_PLANES = 4,
+  INLINE_TILES = 4,
+  TILE_WORDS = NPPSTATS_MAX_CHANNELS * RAW_WORDS,
+  BYTE_VALUES = 256,
+  WARP_LANES = 32,
+};
+
+typedef struct {
+  uint64_t address; /* 0 where there are none */
+  int64_t stride;
+} Rows;
+
+enum {
+  ROWS_PIXELS,
+  ROWS_REFERENCE,
+  ROWS_MASK,
+  ROWS_COPY,
+  PLANE_ROWS
+};
+
+typedef struct {
+  Rows rows[PLANE_ROWS];
+  uint32_t channels;
+  uint32_t measured_channels;
+} Plane;
+
+enum {
+  TILE_ALIGNED = 1 << 0, /* every pack of every input starts on a vector */
+  TILE_COPIES = 1 << 1,
+  TILE_HAS_BINS = 1 << 2,
+};
+
+/* A task, cut up for the GPU. Each row is `head` pixels, then `packs` whole packs, then the rest.
+ * The head and the rest are read as `edges` partial packs.
+ *
+ * The tile takes parts * windows blocks from first_block on. Each part reads a share of the packs.
+ * Bins that do not fit in shared memory are counted a window at a time, each by its own parts. */
+typedef struct {
+  uint64_t x, width;
+  uint32_t y, height;
+  uint32_t head, packs, edges;
+  uint32_t row_multiplier, row_shift; /* pack n is in row (2n * multiplier) >> (32 + shift) */
+  uint32_t plane, flags;
+  uint32_t first_block, parts, windows;
+  uint32_t part_packs, part_edges;
+  uint32_t words; /* bit channel * RAW_WORDS + word for each total to gather; bit 0 is the count */
+  uint32_t scratch; /* its first slot there: a gate for each window, then `parts` for each word */
+  uint32_t results; /* its first slot there: one for each word, then one for each window */
+  uint32_t bins;    /* index of its first bin */
+} Tile;
+
+/* A value that shows whether it has arrived: `check` is the value xor the launch's tag. So slots
+ * need no clearing beforehand, no fence, and no promise that 16 bytes move as one. */
+typedef struct {
+  uint64_t value, check;
+} Slot;
+
+typedef struct {
+  uint64_t levels; /* 0 for even levels */
+  uint64_t counts; /* where the bins of a tile whose `bins` is 0 are added up */
+  uint32_t count;
+  int32_t lower;
+  uint32_t width, wider_bins;
+  uint32_t reciprocal; /* (2^32 - 1) / width */
+} BinMap;
+
+/* Applied to each 32-bit word of integer samples, in this order. */
+typedef struct {
+  uint32_t byte_order, shift, keep, flip;
+} Decoding;
+
+typedef struct {
+  uint64_t tag; /* never 0, and used by no other launch */
+  uint64_t scratch;
+  uint32_t prefetch_runs; /* for each block */
+  Decoding decoding;
+  uint32_t bias; /* what `flip` adds to a signed sample */
+
+  uint64_t plane_table; /* 0 where the planes are inline */
+  uint64_t tile_table;  /* an entry for each block; 0 where the tiles are inline */
+  Tile tiles[INLINE_TILES];
+  Plane planes[INLINE_PLANES];
+
+  BinMap bins[NPPSTATS_MAX_CHANNELS];
+  uint32_t window_bins;   /* of each channel */
+  uint32_t channel_words; /* of shared memory */
+  uint32_t searches;      /* whether bins are found by search, or else by division */
+
+  /* Either totals and bins go to the host's slots, the bins this far from where they add up... */
+  uint64_t results;
+  uint64_t host_bins_distance;
+  /* ...or one figure for each measured channel stays on the device. */
+  uint64_t figures;
+  Formula formula;
+  uint32_t figure_bits, figure_is_integer;
+  int32_t scale;
+} Launch;

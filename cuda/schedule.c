@@ -1,0 +1,289 @@
+#include "cuda/schedule.h"
+
+#include "cuda/tuning.h"
+
+#define KERNEL_ROW(name, kind, does) {kind, does},
+static const struct {
+  Kind kind;
+  unsigned does;
+} kernels[] = {NPPSTATS_KERNELS(KERNEL_ROW)};
+
+static const Kind kinds[] = {
+    [NPPSTATS_U8] = KIND_INT8,
+    [NPPSTATS_S8] = KIND_INT8,
+    [NPPSTATS_U16] = KIND_INT16,
+    [NPPSTATS_S16] = KIND_INT16,
+    [NPPSTATS_U32] = KIND_INT32,
+    [NPPSTATS_S32] = KIND_INT32,
+    [NPPSTATS_F32] = KIND_FLOAT,
+    [NPPSTATS_F64] = KIND_DOUBLE,
+    [NPPSTATS_S16_COMPLEX] = KIND_COMPLEX_INT16,
+    [NPPSTATS_S32_COMPLEX] = KIND_COMPLEX_INT32,
+    [NPPSTATS_F32_COMPLEX] = KIND_COMPLEX_FLOAT,
+    [NPPSTATS_F64_COMPLEX] = KIND_COMPLEX_DOUBLE,
+};
+
+enum {
+  VECTOR_BYTES = 16,
+  UNALIGNED_OVERREAD = 3
+};
+
+static uint64_t divide_up(uint64_t amount, uint64_t unit) {
+  return (amount + unit - 1) / unit;
+}
+
+static void set_decoding(Launch *launch, const NppStatsRequest *request) {
+  const SampleType *type = nppstats_sample_type(request->type);
+  if (type->is_real)
+    return;
+  /* A 1 in the lowest bit of each sample of a word. */
+  uint32_t ones = type->size == 1 ? 0x01010101 : type->size == 2 ? 0x00010001 : 1;
+  launch->bias = type->is_signed ? 1U << (8 * type->size - 1) : 0;
+  launch->decoding = (Decoding){
+      .byte_order = request->swap_bytes ? 0x2301 : 0x3210,
+      .shift = request->shift,
+      .keep = (uint32_t)((UINT64_C(1) << request->depth) - 1) * ones,
+      .flip = launch->bias * ones,
+  };
+}
+
+/* Returns whether a value's bin can be found by multiplying with the reciprocal. That is exact up
+ * to the upper level, and takes a value below the lower one, which wraps, far past it. */
+static bool set_bin_map(BinMap *map, const NppStatsBins *bins) {
+  *map = (BinMap){.levels = (uintptr_t)bins->levels.data, .count = bins->count};
+  if (map->levels)
+    return false;
+  uint32_t range = (uint32_t)bins->upper - (uint32_t)bins->lower;
+  map->lower = bins->lower;
+  map->width = range / bins->count;
+  map->wider_bins = range % bins->count;
+  if (map->wider_bins || range == 0 || range >> 30 || (range + UINT64_C(1)) * map->width >> 32)
+    return false;
+  map->reciprocal = UINT32_MAX / map->width;
+  return true;
+}
+
+static void set_bins(Schedule *schedule, const NppStatsRequest *request) {
+  Launch *launch = &schedule->launch;
+  uint32_t channels = 0;
+  uint32_t most = 0;
+  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
+    if (request->bins[channel].count == 0)
+      continue;
+    launch->searches |= !set_bin_map(&launch->bins[channel], &request->bins[channel]);
+    most = MAX(most, request->bins[channel].count);
+    channels = channel + 1;
+  }
+  if (channels == 0)
+    return;
+
+  /* The layouts are those of device/histogram.cuh. */
+  uint32_t words = BYTE_VALUES * WARP_LANES + NPPSTATS_MAX_CHANNELS * (BYTE_VALUES + 1);
+  launch->window_bins = most;
+  if (kinds[request->type] != KIND_INT8) {
+    enum {
+      VECTOR_WORDS = VECTOR_BYTES / sizeof(uint32_t)
+    };
+    uint32_t bin_words = launch->searches ? 2 + SEARCH_CELLS_PER_BIN : 1;
+    uint32_t room = HISTOGRAM_SHARED_BYTES / sizeof(uint32_t) / channels - VECTOR_WORDS;
+    launch->window_bins = divide_up(most, divide_up(most, room / bin_words));
+    launch->channel_words =
+        divide_up(launch->window_bins * bin_words + 1, VECTOR_WORDS) * VECTOR_WORDS;
+    words = channels * launch->channel_words;
+  }
+  schedule->grid.shared_bytes = words * sizeof(uint32_t);
+}
+
+void nppstats_schedule_begin(Schedule *schedule, const Plan *plan) {
+  *schedule = (Schedule){0};
+  set_decoding(&schedule->launch, &plan->request);
+  set_bins(schedule, &plan->request);
+}
+
+uint32_t nppstats_schedule_windows(const Schedule *schedule, unsigned channels) {
+  uint32_t most = 0;
+  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
+    if (channels >> channel & 1)
+      most = MAX(most, schedule->launch.bins[channel].count);
+  }
+  return most > schedule->launch.window_bins ? divide_up(most, schedule->launch.window_bins) : 1;
+}
+
+Plane nppstats_plane_of(const NppStatsImage *image, NppStatsMeasure measure) {
+  /* A kernel that compares may be chosen for a request that does not. */
+  const NppStatsRows *reference = measure & DOES_DIFF ? &image->reference : &image->pixels;
+  return (Plane){
+      .rows = {[ROWS_PIXELS] = {(uintptr_t)image->pixels.data, image->pixels.stride},
+               [ROWS_REFERENCE] = {(uintptr_t)reference->data, reference->stride},
+               [ROWS_MASK] = {(uintptr_t)image->mask.data, image->mask.stride},
+               [ROWS_COPY] = {(uintptr_t)image->copy, (int64_t)image->copy_stride}},
+      .channels = image->channels,
+      .measured_channels = nppstats_measured_channels(image),
+  };
+}
+
+/* A tile's view of its plane's memory. */
+typedef struct {
+  const Plane *plane;
+  unsigned n_rows; /* the copy comes last, and counts only where the tile writes it */
+  uint32_t pixel_bytes, pack_pixels;
+} Access;
+
+static uint32_t pixel_bytes_of(const Access *access, unsigned rows) {
+  return rows == ROWS_MASK ? 1 : access->pixel_bytes;
+}
+
+static bool has_no_gaps(const Access *access, const Tile *tile) {
+  for (unsigned i = 0; i < access->n_rows; i++) {
+    const Rows *rows = &access->plane->rows[i];
+    if (rows->address && (uint64_t)rows->stride != tile->width * pixel_bytes_of(access, i))
+      return false;
+  }
+  return true;
+}
+
+static uint64_t address_in(const Access *access, unsigned i, const Tile *tile, uint32_t x) {
+  const Rows *rows = &access->plane->rows[i];
+  return rows->address + tile->y * (uint64_t)rows->stride +
+         (tile->x + x) * pixel_bytes_of(access, i);
+}
+
+static bool is_aligned_after(const Access *access, const Tile *tile, uint32_t head) {
+  for (unsigned i = 0; i < access->n_rows; i++) {
+    const Rows *rows = &access->plane->rows[i];
+    uint64_t unit = i == ROWS_MASK ? access->pack_pixels : VECTOR_BYTES;
+    uint64_t bits = address_in(access, i, tile, head) | (tile->height > 1 ? rows->stride : 0);
+    if (rows->address && (bits & (unit - 1)))
+      return false;
+  }
+  return true;
+}
+
+/* Cuts the tile's rows into packs and edges. */
+static void cut_rows(Tile *tile, const Access *access) {
+  if (has_no_gaps(access, tile)) {
+    tile->width *= tile->height;
+    tile->height = 1;
+  }
+  uint32_t head = 0;
+  while (head < access->pack_pixels && address_in(access, ROWS_PIXELS, tile, head) % VECTOR_BYTES)
+    head++;
+  uint64_t body = tile->width - MIN(tile->width, UNALIGNED_OVERREAD);
+  if (head < access->pack_pixels && head < tile->width && is_aligned_after(access, tile, head)) {
+    tile->flags |= TILE_ALIGNED;
+    tile->head = head;
+    body = tile->width - head;
+  }
+  unsigned pack_shift = __builtin_ctz(access->pack_pixels);
+  tile->packs = body >> pack_shift;
+  uint64_t rest = tile->width - tile->head - ((uint64_t)tile->packs << pack_shift);
+  tile->edges = (tile->head > 0) + ((rest + access->pack_pixels - 1) >> pack_shift);
+
+  /* Division by a constant, exact for the fewer than 2^31 packs that an image has. */
+  if (tile->height > 1 && tile->packs) {
+    tile->row_shift = tile->packs > 1 ? g_bit_storage(tile->packs - 1) : 0;
+    tile->row_multiplier = divide_up(UINT64_C(1) << (31 + tile->row_shift), tile->packs);
+  }
+}
+
+static uint32_t words_of(NppStatsMeasure measure, unsigned channels) {
+  uint32_t channel_words = 0;
+  for (RawWord word = RAW_SUM; word < RAW_WORDS; word++)
+    channel_words |= (measure & RAW_MEASURE(word) ? 1U : 0) << word;
+  uint32_t words = 1U << RAW_COUNT;
+  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
+    words |= (channels >> channel & 1) * channel_words << channel * RAW_WORDS;
+  return words;
+}
+
+/* Returns what the tile needs of the kernel. */
+static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule, const Plan *plan,
+                          const Plane *planes) {
+  const SampleType *type = nppstats_sample_type(plan->request.type);
+  size_t image = task->image - plan->request.images;
+  const Plane *plane = &planes[image];
+  unsigned needs = plane->measured_channels ? task->measure : 0;
+  /* Taking the bias out of squares needs the sum. */
+  if (schedule->launch.bias && (needs & DOES_SQUARES))
+    needs |= DOES_SUM;
+  *tile = (Tile){
+      .x = task->x,
+      .width = task->width,
+      .y = task->y,
+      .height = task->height,
+      .plane = image,
+      .flags = (task->copy ? TILE_COPIES : 0) | (needs & DOES_BINS ? TILE_HAS_BINS : 0),
+      .windows =
+          needs & DOES_BINS ? nppstats_schedule_windows(schedule, plane->measured_channels) : 1,
+      .words = words_of(needs, plane->measured_channels),
+      .bins = task->bins,
+  };
+  const Access access = {plane, task->copy ? PLANE_ROWS : ROWS_COPY, type->size * plane->channels,
+                         PACK_PIXELS(type->size, plane->channels)};
+  cut_rows(tile, &access);
+  return needs | (task->copy ? DOES_COPY : 0) | (plane->channels > 1 ? DOES_CHANNELS : 0);
+}
+
+static uint64_t items_of(const Tile *tile) {
+  return (uint64_t)(tile->packs + tile->edges) * tile->height;
+}
+
+static unsigned find_kernel(Kind kind, unsigned needs) {
+  for (unsigned row = 0; row < G_N_ELEMENTS(kernels); row++) {
+    if (kernels[row].kind == kind && !(needs & ~kernels[row].does))
+      return row;
+  }
+  g_assert_not_reached();
+}
+
+/* Gives each tile its share of about `wanted` blocks, by its share of all the items. */
+static void share_blocks(Schedule *schedule, Tile *tiles, size_t n_tiles, uint64_t items,
+                         uint32_t wanted) {
+  uint64_t quota = MAX(items / wanted, MIN_BLOCK_PACKS);
+  for (size_t i = 0; i < n_tiles; i++) {
+    Tile *tile = &tiles[i];
+    uint64_t own = items_of(tile);
+    tile->parts = own < 2 * quota ? 1 : own / quota;
+    tile->parts = MAX(tile->parts, divide_up(own, MAX_BLOCK_PACKS));
+    /* Whole warps of packs keep each warp's loads within as few cache lines as can be. */
+    uint32_t warps = divide_up((uint64_t)tile->packs * tile->height, WARP_LANES);
+    tile->part_packs = divide_up(warps, tile->parts) * WARP_LANES;
+    tile->part_edges = divide_up((uint64_t)tile->edges * tile->height, tile->parts);
+
+    uint32_t rows = __builtin_popcount(tile->words);
+    tile->first_block = schedule->grid.blocks;
+    tile->scratch = schedule->scratch_slots;
+    tile->results = schedule->result_slots;
+    schedule->grid.blocks += tile->parts * tile->windows;
+    schedule->scratch_slots += tile->windows + rows * tile->parts;
+    schedule->result_slots += rows + (tile->flags & TILE_HAS_BINS ? tile->windows : 0);
+  }
+}
+
+void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gpu,
+                             const Plane *planes, bool with_count, Tile *tiles) {
+  unsigned inputs = plan->request.measure & DOES_DIFF ? 2 : 1;
+  unsigned size = nppstats_sample_type(plan->request.type)->size;
+  unsigned needs = 0;
+  uint64_t items = 0;
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < plan->n_tasks; i++) {
+    const Task *task = &plan->tasks[i];
+    needs |= make_tile(&tiles[i], task, schedule, plan, planes);
+    if (!with_count)
+      tiles[i].words = 0;
+    items += items_of(&tiles[i]) * tiles[i].windows;
+    bytes += task->width * task->height * task->image->channels * size * inputs * tiles[i].windows;
+  }
+  schedule->grid.kernel = find_kernel(kinds[plan->request.type], needs);
+  share_blocks(schedule, tiles, plan->n_tasks, items,
+               gpu->multiprocessors * (bytes >= LARGE_REQUEST_BYTES ? RESIDENT_BLOCKS : 1));
+
+  Launch *launch = &schedule->launch;
+  uint64_t run_bytes = PREFETCH_RUN_PACKS * divide_up(bytes, items);
+  launch->prefetch_runs = divide_up(PREFETCH_BYTES, run_bytes * schedule->grid.blocks);
+  if (plan->request.n_images <= INLINE_PLANES)
+    memcpy(launch->planes, planes, plan->request.n_images * sizeof *planes);
+  for (size_t i = 0; i < INLINE_TILES; i++)
+    launch->tiles[i] = i < plan->n_tasks ? tiles[i] : (Tile){.first_block = UINT32_MAX};
+}

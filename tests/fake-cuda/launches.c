@@ -1,0 +1,164 @@
+/* Does what a launch asks, tile by tile, with the CPU's reference kernels. */
+#include <nppstats/nppstats.h>
+
+#include "cuda/kernels.h"
+#include "tests/fake-cuda/inside.h"
+
+static const struct {
+  NppStatsType plain, biased;
+  unsigned size;
+} types[] = {
+    [KIND_INT8] = {NPPSTATS_U8, NPPSTATS_S8, 1},
+    [KIND_INT16] = {NPPSTATS_U16, NPPSTATS_S16, 2},
+    [KIND_INT32] = {NPPSTATS_U32, NPPSTATS_S32, 4},
+    [KIND_FLOAT] = {NPPSTATS_F32, .size = 4},
+    [KIND_DOUBLE] = {NPPSTATS_F64, .size = 8},
+    [KIND_COMPLEX_INT16] = {NPPSTATS_S16_COMPLEX, .size = 4},
+    [KIND_COMPLEX_INT32] = {NPPSTATS_S32_COMPLEX, .size = 8},
+    [KIND_COMPLEX_FLOAT] = {NPPSTATS_F32_COMPLEX, .size = 8},
+    [KIND_COMPLEX_DOUBLE] = {NPPSTATS_F64_COMPLEX, .size = 16},
+};
+
+static NppStatsRows rows_of(const Rows *rows, const Tile *tile, size_t pixel_bytes) {
+  if (!rows->address)
+    return (NppStatsRows){0};
+  uint64_t first = rows->address + tile->y * (uint64_t)rows->stride + tile->x * pixel_bytes;
+  uint64_t last = first + (tile->height - 1) * (uint64_t)rows->stride;
+  g_assert(fake_is_mapped(first, tile->width * pixel_bytes));
+  g_assert(fake_is_mapped(last, tile->width * pixel_bytes));
+  return (NppStatsRows){(const void *)first, rows->stride};
+}
+
+static NppStatsRequest request_of(const FakeLaunch *fake, const Tile *tile) {
+  const Launch *launch = &fake->launch;
+  NppStatsRequest request = {
+      .type = launch->bias ? types[fake->kind].biased : types[fake->kind].plain,
+      .measure = tile->flags & TILE_HAS_BINS ? NPPSTATS_MEASURE_BINS : 0,
+      .n_images = 1,
+  };
+  for (unsigned row = 0; row < TILE_WORDS; row++)
+    request.measure |= tile->words >> row & 1 ? RAW_MEASURE(row % RAW_WORDS) : 0;
+  g_assert_cmpuint(request.measure & ~fake->does, ==, 0);
+  if (request.type == NPPSTATS_U16) {
+    request.depth = g_bit_storage(launch->decoding.keep & 0xffff);
+    request.shift = launch->decoding.shift;
+    request.swap_bytes = launch->decoding.byte_order != 0x3210;
+  }
+  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
+    const BinMap *map = &launch->bins[channel];
+    int64_t upper = even_level(map->lower, map->width, map->wider_bins, map->count);
+    request.bins[channel] =
+        (NppStatsBins){map->count, map->lower, (int32_t)upper, {(const void *)map->levels}};
+  }
+  return request;
+}
+
+static uint64_t raw_word(const NppStatsTotals *totals, unsigned word) {
+  const NppStatsNumber numbers[RAW_WORDS] = {
+      {.whole.low = totals->count},
+      totals->sum,
+      totals->squares,
+      totals->min,
+      totals->max,
+      totals->diff_sum,
+      totals->diff_squares,
+      totals->diff_max,
+  };
+  return numbers[word].whole.low; /* which a real number shares */
+}
+
+static void publish(Slot *slot, uint64_t value, uint64_t tag) {
+  __atomic_store_n(&slot->value, value, __ATOMIC_RELEASE);
+  __atomic_store_n(&slot->check, value ^ tag, __ATOMIC_RELEASE);
+}
+
+static void write_figure(const Launch *launch, const NppStatsTotals *totals, void *to) {
+  RawValue raw = {raw_word(totals, launch->formula.word)};
+  bool is_whole = !totals->is_real || launch->formula.word == RAW_COUNT;
+  Wide whole = raw_is_twos_complement(launch->formula.word, launch->bias) ? (Wide)(int64_t)raw.whole
+                                                                          : (Wide)raw.whole;
+  double real =
+      formula_apply(launch->formula, is_whole ? (double)whole : raw.real, (double)totals->count);
+  float single = (float)real;
+  int64_t integer =
+      is_whole && !launch->formula.mean
+          ? scale_whole(whole, launch->formula.root, launch->scale, launch->figure_bits)
+          : scale_real(real, launch->scale, launch->figure_bits);
+  const void *from = launch->figure_is_integer   ? (void *)&integer
+                     : launch->figure_bits == 64 ? (void *)&real
+                                                 : (void *)&single;
+  memcpy(to, from, launch->figure_bits / 8);
+}
+
+static void write_results(const Launch *launch, const Tile *tile, const Plane *plane,
+                          const NppStatsJob *job) {
+  char *figure = (char *)launch->figures;
+  for (unsigned channel = 0; channel < plane->channels; channel++) {
+    const BinMap *map = &launch->bins[channel];
+    const uint32_t *bins = nppstats_get_bins(job, 0, 0, channel);
+    if (bins)
+      memcpy((uint32_t *)(map->counts + launch->host_bins_distance) + tile->bins, bins,
+             map->count * sizeof *bins);
+    if (figure && plane->measured_channels >> channel & 1) {
+      write_figure(launch, nppstats_get_totals(job, 0, 0, channel), figure);
+      figure += launch->figure_bits / 8;
+    }
+  }
+  if (!launch->results)
+    return;
+  Slot *slot = (Slot *)launch->results + tile->results;
+  unsigned counted = plane->measured_channels ? __builtin_ctz(plane->measured_channels) : 0;
+  for (unsigned row = 0; row < TILE_WORDS; row++) {
+    unsigned channel = row == RAW_COUNT ? counted : row / RAW_WORDS;
+    if (tile->words >> row & 1)
+      publish(slot++, raw_word(nppstats_get_totals(job, 0, 0, channel), row % RAW_WORDS),
+              launch->tag);
+  }
+  for (unsigned window = 0; (tile->flags & TILE_HAS_BINS) && window < tile->windows; window++)
+    publish(slot++, 0, launch->tag);
+}
+
+static void run_tile(const FakeLaunch *fake, const Tile *tile, NppStatsJob *job) {
+  const Launch *launch = &fake->launch;
+  const Plane *planes = launch->plane_table ? (const Plane *)launch->plane_table : launch->planes;
+  const Plane plane = planes[tile->plane];
+  size_t pixel_bytes = (size_t)types[fake->kind].size * plane.channels;
+  g_assert_cmpuint((uint64_t)tile->parts * tile->part_packs, >=, tile->packs * tile->height);
+  g_assert_cmpuint((uint64_t)tile->parts * tile->part_edges, >=, tile->edges * tile->height);
+
+  NppStatsImage image = {
+      .pixels = rows_of(&plane.rows[ROWS_PIXELS], tile, pixel_bytes),
+      .reference = rows_of(&plane.rows[ROWS_REFERENCE], tile, pixel_bytes),
+      .mask = rows_of(&plane.rows[ROWS_MASK], tile, 1),
+      .width = tile->width,
+      .height = tile->height,
+      .channels = plane.channels,
+      .skip = ~plane.measured_channels,
+  };
+  for (size_t row = 0; (tile->flags & TILE_COPIES) && row < tile->height; row++) {
+    const Rows *copy = &plane.rows[ROWS_COPY];
+    memcpy((char *)copy->address + row * copy->stride,
+           (const char *)image.pixels.data + (ptrdiff_t)row * image.pixels.stride,
+           tile->width * pixel_bytes);
+  }
+  NppStatsRequest request = request_of(fake, tile);
+  request.images = &image;
+  /* The kernels take levels that descend without harm; the reference refuses them. */
+  if (nppstats_submit(job, &request, NULL) && nppstats_wait(job, NULL))
+    write_results(launch, tile, &plane, job);
+}
+
+void fake_run_launch(void *data) {
+  const FakeLaunch *fake = data;
+  const Launch *launch = &fake->launch;
+  const NppStatsOptions options = {.backend = NPPSTATS_BACKEND_CPU, .cpu_kernels = "reference"};
+  g_autoptr(NppStatsEngine) engine = nppstats_engine_new(&options, NULL);
+  g_autoptr(NppStatsJob) job = nppstats_job_new(engine);
+  for (unsigned block = 0, index = 0; block < fake->blocks; index++) {
+    const Tile tile =
+        launch->tile_table ? ((const Tile *)launch->tile_table)[block] : launch->tiles[index];
+    g_assert_cmpuint(tile.first_block, ==, block);
+    run_tile(fake, &tile, job);
+    block += tile.parts * tile.windows;
+  }
+}
