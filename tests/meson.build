@@ -23,3 +23,5 @@ conformance = executable('conformance', 'npp/case.c', 'npp/conformance.c',
 test('conformance', conformance, args: files('npp/reference.jsonl'), suite: 'npp', timeout: 600)
 test('conformance-runner', find_program('npp/test_conformance.py'), args: conformance,
   suite: 'npp', timeout: 120)
+
+subdir('bench')
