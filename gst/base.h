@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gst/frame.h"
+#include "gst/properties.h"
 #include <gst/base/gstbasetransform.h>
 
 #define GST_NPP_MAX_ADDED_IMAGES 3
@@ -59,6 +60,9 @@ struct _GstNppBaseClass {
   /* End of stream, after the last frame and before the summary. */
   void (*finish)(GstNppBase *base);
 };
+
+/* Adds properties beyond the common ones, to a subclass that has none of its own. */
+void gst_npp_base_class_install(GstNppBaseClass *klass, GstNppProperty first, GstNppProperty last);
 
 /* The default result of a frame. Only for use inside `measured`. */
 GstStructure *gst_npp_base_describe(GstNppBase *base, const GstNppFrame *frame);

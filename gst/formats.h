@@ -7,6 +7,7 @@
 #define GST_NPP_MAX_COMPONENTS 4
 /* Width and height. A frame's samples then fit a histogram's 32-bit counts. */
 #define GST_NPP_MAX_SIZE 32768
+#define GST_NPP_CUDA_FEATURE "memory:CUDAMemory"
 
 /* Sets of components are bit masks of these. */
 typedef enum {

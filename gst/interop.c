@@ -1,0 +1,46 @@
+#include "gst/interop.h"
+
+#define GST_USE_UNSTABLE_API
+#include <gst/cuda/gstcudaloader.h>
+#include <gst/cuda/gstcudamemory.h>
+#include <gst/cuda/gstcudautils.h>
+
+void gst_npp_interop_set_context(GstNppSharedContext *shared, GstElement *element,
+                                 GstContext *offer, int device) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+  gst_cuda_handle_set_context(element, offer, device, (GstCudaContext **)&shared->context);
+}
+
+gboolean gst_npp_interop_answer(GstNppSharedContext *shared, GstElement *element, GstQuery *query) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+  return gst_cuda_handle_context_query(element, query, (GstCudaContext *)shared->context);
+}
+
+GstObject *gst_npp_interop_find_context(GstNppSharedContext *shared, GstElement *element,
+                                        int device) {
+  if (!gst_cuda_load_library())
+    return NULL;
+  /* A context that was set on the element before its last stop. */
+  g_autoptr(GstContext) earlier = gst_element_get_context(element, GST_CUDA_CONTEXT_TYPE);
+  if (earlier)
+    gst_npp_interop_set_context(shared, element, earlier, device);
+  /* Not under the lock: this queries the neighbours, and calls back into set_context. */
+  gst_cuda_ensure_element_context(element, device, (GstCudaContext **)&shared->context);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+  return shared->context ? gst_object_ref(shared->context) : NULL;
+}
+
+void *gst_npp_interop_get_handle(GstObject *context) {
+  return gst_cuda_context_get_handle((GstCudaContext *)context);
+}
+
+gboolean gst_npp_interop_inspect(GstMemory *memory, GstNppCudaMemory *cuda) {
+  if (!gst_is_cuda_memory(memory))
+    return FALSE;
+  GstCudaMemory *own = GST_CUDA_MEMORY_CAST(memory);
+  *cuda = (GstNppCudaMemory){GST_OBJECT_CAST(own->context), NULL, &own->info, GST_MAP_CUDA};
+#if GST_CHECK_VERSION(1, 24, 0)
+  cuda->stream = gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(own));
+#endif
+  return TRUE;
+}

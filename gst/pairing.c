@@ -1,0 +1,461 @@
+#include "gst/pairing.h"
+
+#include "gst/upstream.h"
+
+/* References that wait for their frames. A source that must not be blocked loses its oldest
+ * instead, and gets more room for that. */
+#define BLOCKING_CAPACITY 4
+#define DROPPING_CAPACITY 32
+/* How often a waiter looks at why it is waiting. */
+#define PATIENCE_SLICE (100 * GST_MSECOND)
+/* Where waiting holds nothing up, the references are only slow, and get this many timeouts. */
+#define SLOW_REFERENCE_FACTOR 6
+
+struct GstNppPairing {
+  GstElement *element;
+  GstPad *frame_pad;
+  GstNppSharedContext *shared;
+
+  /* The reference thread's own. */
+  GstSegment segment;
+  GstVideoInfo info;
+
+  GMutex lock;
+  GCond changed;
+  GstNppMatcher matcher;
+  GstClockTime timeout;
+  GstPad *pad;
+  gboolean is_linked, was_linked;
+  /* gst-launch requests the pad and releases it, and links it only once a demuxer has its pads.
+   * Frames wait for that, so that the first is not compared with `previous`. */
+  gboolean is_awaited;
+  gboolean is_stopping;
+  guint seeks; /* under way: the references may still be from before them */
+
+  guint64 frame_index;
+  gboolean frames_flushing, frames_ended, frames_gave_up;
+  gboolean references_flushing, references_gave_up;
+  gboolean references_are_live, source_is_shared;
+  gboolean warned_of_timestamps;
+};
+
+#define LOCK(pairing) g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(pairing)->lock)
+
+GstNppPairing *gst_npp_pairing_new(GstElement *element, GstPad *frame_pad,
+                                   GstNppSharedContext *shared) {
+  GstNppPairing *pairing = g_new(GstNppPairing, 1);
+  *pairing = (GstNppPairing){element, frame_pad, shared};
+  g_mutex_init(&pairing->lock);
+  g_cond_init(&pairing->changed);
+  return pairing;
+}
+
+void gst_npp_pairing_free(GstNppPairing *pairing) {
+  gst_npp_matcher_clear(&pairing->matcher);
+  g_mutex_clear(&pairing->lock);
+  g_cond_clear(&pairing->changed);
+  g_free(pairing);
+}
+
+void gst_npp_pairing_configure(GstNppPairing *pairing, GstNppPairingMode mode,
+                               GstClockTime timeout) {
+  LOCK(pairing);
+  pairing->matcher.mode = mode;
+  pairing->timeout = timeout;
+}
+
+/* Drops the lock meanwhile, since the application may handle the message in this thread. */
+static void warn(GstNppPairing *pairing, const char *text) {
+  g_mutex_unlock(&pairing->lock);
+  GST_ELEMENT_WARNING(pairing->element, STREAM, FAILED, ("%s", text), (NULL));
+  g_mutex_lock(&pairing->lock);
+}
+
+/* Once prerolled, a paused pipeline is meant to stand still. */
+static gboolean pipeline_is_paused(GstElement *element) {
+  g_autoptr(GstObject) top = gst_object_ref(GST_OBJECT(element));
+  for (GstObject *parent; (parent = gst_object_get_parent(top)); top = parent)
+    gst_object_unref(top);
+  GST_OBJECT_LOCK(top);
+  gboolean is_paused =
+      GST_STATE(top) == GST_STATE_PAUSED && GST_STATE_PENDING(top) == GST_STATE_VOID_PENDING;
+  GST_OBJECT_UNLOCK(top);
+  return is_paused;
+}
+
+/* How much of a slice of waiting counts against the timeout. Each runs without the lock. */
+typedef GstClockTime (*WeighFunc)(GstNppPairing *pairing, GstPad *pad);
+
+static GstClockTime weigh_frame_wait(GstNppPairing *pairing, GstPad *pad) {
+  gboolean is_harmful = !pad || !gst_pad_is_linked(pad) ||
+                        gst_npp_upstream_is_held_up(pairing->frame_pad, pad) ||
+                        gst_npp_upstream_is_live(pairing->frame_pad);
+  return is_harmful ? PATIENCE_SLICE : PATIENCE_SLICE / SLOW_REFERENCE_FACTOR;
+}
+
+/* Otherwise a full queue is ordinary back pressure. */
+static GstClockTime weigh_reference_wait(GstNppPairing *pairing, GstPad *pad) {
+  gboolean is_deadlock = pad && !gst_npp_pad_is_busy(pairing->frame_pad) &&
+                         gst_npp_upstream_is_held_up(pad, pairing->frame_pad);
+  return is_deadlock ? PATIENCE_SLICE : 0;
+}
+
+/* Waits for a change or a slice, and adds to `waited`. FALSE once that is past the timeout. */
+static gboolean wait_a_while(GstNppPairing *pairing, WeighFunc weigh, GstClockTime *waited) {
+  if (*waited > pairing->timeout)
+    return FALSE;
+  gint64 deadline = g_get_monotonic_time() + GST_TIME_AS_USECONDS(PATIENCE_SLICE);
+  if (g_cond_wait_until(&pairing->changed, &pairing->lock, deadline)) {
+    *waited = 0;
+    return TRUE;
+  }
+  g_autoptr(GstPad) pad = pairing->pad ? gst_object_ref(pairing->pad) : NULL;
+  g_mutex_unlock(&pairing->lock);
+  if (!pipeline_is_paused(pairing->element))
+    *waited += weigh(pairing, pad);
+  g_mutex_lock(&pairing->lock);
+  return TRUE;
+}
+
+static guint dropping_capacity(const GstNppPairing *pairing) {
+  if (pairing->frames_ended)
+    return 0;
+  gboolean must_not_block =
+      pairing->references_gave_up || (pairing->references_are_live && !pairing->source_is_shared);
+  return must_not_block ? DROPPING_CAPACITY : G_MAXUINT;
+}
+
+static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
+  GstClockTime waited = 0;
+  while (!pairing->is_stopping && !pairing->references_flushing && pairing->pad == pad) {
+    if (pairing->matcher.queue.length < BLOCKING_CAPACITY || dropping_capacity(pairing) < G_MAXUINT)
+      return GST_FLOW_OK;
+    if (!wait_a_while(pairing, weigh_reference_wait, &waited)) {
+      pairing->references_gave_up = TRUE;
+      warn(pairing, "References are dropped, because holding them stops the frames from arriving. "
+                    "Put a queue before the ref pad that is deeper than the other branch's delay");
+    }
+  }
+  return pairing->pad == pad ? GST_FLOW_FLUSHING : GST_FLOW_NOT_LINKED;
+}
+
+/* Never returns EOS, which would also stop the other branches of a tee. */
+static GstFlowReturn chain(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
+  GstNppPairing *pairing = gst_pad_get_element_private(pad);
+  LOCK(pairing);
+  GstFlowReturn flow =
+      gst_pad_has_current_caps(pad) ? wait_for_room(pairing, pad) : GST_FLOW_NOT_NEGOTIATED;
+  if (flow != GST_FLOW_OK) {
+    gst_buffer_unref(buffer);
+    return flow;
+  }
+  GstNppMoment moment = gst_npp_moment_new(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer),
+                                           &pairing->segment, &pairing->info);
+  gst_npp_matcher_add(&pairing->matcher, (GstNppReference){buffer, pairing->info, moment});
+  gst_npp_matcher_trim(&pairing->matcher, dropping_capacity(pairing));
+  if (!pairing->source_is_shared)
+    pairing->frames_gave_up = FALSE;
+  g_cond_broadcast(&pairing->changed);
+  return GST_FLOW_OK;
+}
+
+static gint64 end_of_gap(GstEvent *gap, const GstSegment *segment) {
+  GstClockTime timestamp, duration;
+  gst_event_parse_gap(gap, &timestamp, &duration);
+  GstNppMoment moment = gst_npp_moment_new(timestamp, duration, segment, &(GstVideoInfo){0});
+  return moment.time + (GST_CLOCK_TIME_IS_VALID(moment.duration) ? (gint64)moment.duration : 0);
+}
+
+static void note_event(GstNppPairing *pairing, GstEvent *event) {
+  switch (GST_EVENT_TYPE(event)) {
+  case GST_EVENT_FLUSH_START:
+    pairing->references_flushing = TRUE;
+    break;
+  case GST_EVENT_FLUSH_STOP:
+    pairing->references_flushing = FALSE;
+    pairing->references_gave_up = FALSE;
+    gst_npp_matcher_flush(&pairing->matcher);
+    break;
+  case GST_EVENT_STREAM_START:
+    pairing->matcher.has_ended = FALSE;
+    pairing->matcher.received = 0;
+    break;
+  case GST_EVENT_GAP:
+    pairing->matcher.gap_end = end_of_gap(event, &pairing->segment);
+    break;
+  case GST_EVENT_EOS:
+    gst_npp_matcher_end(&pairing->matcher);
+    break;
+  default:
+    break;
+  }
+}
+
+/* Nothing from this pad goes downstream. */
+static gboolean handle_event(GstPad *pad, GstObject *parent, GstEvent *taken) {
+  GstNppPairing *pairing = gst_pad_get_element_private(pad);
+  g_autoptr(GstEvent) event = taken;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
+    GstCaps *caps;
+    gst_event_parse_caps(event, &caps);
+    return gst_video_info_from_caps(&pairing->info, caps);
+  }
+  if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
+    gst_event_copy_segment(event, &pairing->segment);
+    gboolean is_live = gst_npp_upstream_is_live(pad);
+    gboolean is_shared = gst_npp_upstream_is_shared(pad, pairing->frame_pad);
+    LOCK(pairing);
+    pairing->references_are_live = is_live;
+    pairing->source_is_shared = is_shared;
+    return TRUE;
+  }
+  LOCK(pairing);
+  note_event(pairing, event);
+  g_cond_broadcast(&pairing->changed);
+  return TRUE;
+}
+
+static gboolean handle_query(GstPad *pad, GstObject *parent, GstQuery *query) {
+  GstNppPairing *pairing = gst_pad_get_element_private(pad);
+  switch (GST_QUERY_TYPE(query)) {
+  case GST_QUERY_CONTEXT:
+    return gst_npp_interop_answer(pairing->shared, pairing->element, query);
+  case GST_QUERY_ALLOCATION:
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+    gst_query_add_allocation_pool(query, NULL, pairing->info.size, BLOCKING_CAPACITY, 0);
+    return TRUE;
+  default:
+    return gst_pad_query_default(pad, parent, query);
+  }
+}
+
+static GstIterator *iterate_no_links(GstPad *pad, GstObject *parent) {
+  return gst_iterator_new_single(GST_TYPE_PAD, NULL);
+}
+
+static void note_link(GstPad *pad, GstPad *peer, gpointer is_linked) {
+  GstNppPairing *pairing = gst_pad_get_element_private(pad);
+  LOCK(pairing);
+  pairing->is_linked = is_linked && pairing->pad == pad;
+  pairing->was_linked = TRUE;
+  pairing->is_awaited = FALSE;
+  g_cond_broadcast(&pairing->changed);
+}
+
+GstPad *gst_npp_pairing_request_pad(GstNppPairing *pairing, GstPadTemplate *template) {
+  GstPad *pad = gst_pad_new_from_template(template, "ref");
+  gst_pad_set_element_private(pad, pairing);
+  gst_pad_set_chain_function(pad, chain);
+  gst_pad_set_event_function(pad, handle_event);
+  gst_pad_set_query_function(pad, handle_query);
+  gst_pad_set_iterate_internal_links_function(pad, iterate_no_links);
+  g_signal_connect(pad, "linked", G_CALLBACK(note_link), GINT_TO_POINTER(TRUE));
+  g_signal_connect(pad, "unlinked", G_CALLBACK(note_link), GINT_TO_POINTER(FALSE));
+
+  g_mutex_lock(&pairing->lock);
+  gboolean is_first = !pairing->pad;
+  if (is_first) {
+    pairing->pad = pad;
+    pairing->is_awaited = TRUE;
+    pairing->was_linked = FALSE;
+    pairing->frames_gave_up = FALSE;
+    pairing->references_flushing = FALSE;
+    pairing->references_gave_up = FALSE;
+  }
+  g_mutex_unlock(&pairing->lock);
+  if (!is_first) {
+    gst_object_unref(pad);
+    return NULL;
+  }
+  gst_element_add_pad(pairing->element, pad);
+  return pad;
+}
+
+void gst_npp_pairing_release_pad(GstNppPairing *pairing, GstPad *pad) {
+  g_mutex_lock(&pairing->lock);
+  pairing->pad = NULL;
+  pairing->is_linked = FALSE;
+  g_cond_broadcast(&pairing->changed);
+  g_mutex_unlock(&pairing->lock);
+
+  gst_pad_set_active(pad, FALSE);
+  gst_element_remove_pad(pairing->element, pad);
+  LOCK(pairing);
+  gst_npp_matcher_clear(&pairing->matcher);
+}
+
+void gst_npp_pairing_start(GstNppPairing *pairing) {
+  LOCK(pairing);
+  pairing->is_awaited |= pairing->pad && !pairing->is_linked;
+  pairing->was_linked = pairing->is_linked;
+  pairing->is_stopping = FALSE;
+  pairing->frame_index = 0;
+  pairing->frames_flushing = pairing->frames_ended = pairing->frames_gave_up = FALSE;
+  pairing->references_flushing = pairing->references_gave_up = FALSE;
+  pairing->warned_of_timestamps = FALSE;
+}
+
+void gst_npp_pairing_interrupt(GstNppPairing *pairing) {
+  LOCK(pairing);
+  pairing->is_stopping = TRUE;
+  g_cond_broadcast(&pairing->changed);
+}
+
+void gst_npp_pairing_stop(GstNppPairing *pairing) {
+  LOCK(pairing);
+  gst_npp_matcher_clear(&pairing->matcher);
+}
+
+static void resume_frames(GstNppPairing *pairing) {
+  /* Those since the last summary belong to no stream. */
+  if (pairing->frames_ended)
+    pairing->matcher.unpaired = 0;
+  pairing->frames_ended = FALSE;
+}
+
+void gst_npp_pairing_observe(GstNppPairing *pairing, GstEvent *event, const GstSegment *segment) {
+  LOCK(pairing);
+  switch (GST_EVENT_TYPE(event)) {
+  case GST_EVENT_FLUSH_START:
+    pairing->frames_flushing = TRUE;
+    break;
+  case GST_EVENT_FLUSH_STOP:
+    pairing->frames_flushing = FALSE;
+    pairing->frames_gave_up = FALSE;
+    pairing->frame_index = 0;
+    pairing->matcher.frame_gap_end = 0;
+    resume_frames(pairing);
+    break;
+  case GST_EVENT_STREAM_START:
+    resume_frames(pairing);
+    break;
+  case GST_EVENT_GAP:
+    pairing->matcher.frame_gap_end = end_of_gap(event, segment);
+    gst_npp_matcher_trim(&pairing->matcher, G_MAXUINT);
+    break;
+  default:
+    return;
+  }
+  g_cond_broadcast(&pairing->changed);
+}
+
+/* Two files would snap to key frames of their own, and their running times then disagree. */
+static GstEvent *make_exact(GstEvent *taken, gboolean *is_flushing) {
+  g_autoptr(GstEvent) seek = taken;
+  GstSeekFlags flags;
+  gst_event_parse_seek(seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+  *is_flushing = (flags & GST_SEEK_FLAG_FLUSH) != 0;
+  flags &= ~(GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_NEAREST);
+  GstEvent *exact = gst_event_copy(seek);
+  if (!(flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE))
+    gst_structure_set(gst_event_writable_structure(exact), "flags", GST_TYPE_SEEK_FLAGS,
+                      flags | GST_SEEK_FLAG_ACCURATE, NULL);
+  return exact;
+}
+
+static GstPad *get_pad_to_seek(GstNppPairing *pairing) {
+  LOCK(pairing);
+  return pairing->is_linked && !pairing->matcher.is_still ? gst_object_ref(pairing->pad) : NULL;
+}
+
+gboolean gst_npp_pairing_seek(GstNppPairing *pairing, GstEvent *seek) {
+  g_autoptr(GstPad) pad = get_pad_to_seek(pairing);
+  if (!pad || gst_npp_upstream_is_shared(pad, pairing->frame_pad))
+    return gst_pad_push_event(pairing->frame_pad, seek);
+
+  gboolean is_flushing;
+  g_autoptr(GstEvent) exact = make_exact(seek, &is_flushing);
+  g_mutex_lock(&pairing->lock);
+  pairing->seeks += is_flushing;
+  g_mutex_unlock(&pairing->lock);
+  gboolean frames_moved = gst_pad_push_event(pairing->frame_pad, gst_event_ref(exact));
+  gboolean is_astray = frames_moved && !gst_pad_push_event(pad, gst_event_ref(exact));
+
+  LOCK(pairing);
+  pairing->seeks -= is_flushing;
+  pairing->matcher.is_astray |= is_astray;
+  g_cond_broadcast(&pairing->changed);
+  if (is_astray && !pairing->matcher.lone.buffer)
+    warn(pairing, "Frames go unpaired from here, because the references could not follow a seek. "
+                  "Give the ref pad a seekable source");
+  return frames_moved;
+}
+
+static GstNppPair look(GstNppPairing *pairing, const GstNppMoment *frame,
+                       GstNppReference *reference) {
+  if (pairing->is_stopping || pairing->frames_flushing)
+    return GST_NPP_PAIR_FLUSHING;
+  if (!pairing->is_linked)
+    return pairing->is_awaited ? GST_NPP_PAIR_PENDING : GST_NPP_PAIR_NO_PAD;
+  GstNppMatch match = pairing->seeks ? GST_NPP_MATCH_PENDING
+                                     : gst_npp_matcher_find(&pairing->matcher, frame, reference);
+  g_cond_broadcast(&pairing->changed);
+  if (match == GST_NPP_MATCH_FOUND) {
+    pairing->frames_gave_up = FALSE;
+    return GST_NPP_PAIR_FOUND;
+  }
+  if (match == GST_NPP_MATCH_UNTIMED && !pairing->warned_of_timestamps) {
+    pairing->warned_of_timestamps = TRUE;
+    warn(pairing, "Frames go unpaired, because they or their references have no timestamps. Set "
+                  "pairing=index");
+  }
+  return match == GST_NPP_MATCH_PENDING && !pairing->frames_gave_up ? GST_NPP_PAIR_PENDING
+                                                                    : GST_NPP_PAIR_NONE;
+}
+
+static void give_up_on_references(GstNppPairing *pairing) {
+  pairing->frames_gave_up = pairing->is_linked;
+  pairing->is_awaited = FALSE;
+  warn(pairing, pairing->is_linked
+                    ? "Frames go unpaired, because no reference arrives. After a tee, put a queue "
+                      "before the sink pad that is deeper than the other branch's delay; for a "
+                      "slow source, raise ref-timeout"
+                    : "Frames are compared as the reference property says, because the ref pad was "
+                      "requested but not linked. Link it, or raise ref-timeout");
+}
+
+GstNppPair gst_npp_pairing_take(GstNppPairing *pairing, GstNppMoment frame, gboolean may_wait,
+                                GstNppReference *reference) {
+  LOCK(pairing);
+  frame.index = pairing->frame_index;
+  GstClockTime waited = 0;
+  GstNppPair pair;
+  while ((pair = look(pairing, &frame, reference)) == GST_NPP_PAIR_PENDING && may_wait) {
+    if (!wait_a_while(pairing, weigh_frame_wait, &waited))
+      give_up_on_references(pairing);
+  }
+  pairing->frame_index += pair != GST_NPP_PAIR_PENDING && pair != GST_NPP_PAIR_NO_PAD;
+  return pair;
+}
+
+static gboolean has_length(GstNppPairing *pairing) {
+  g_autoptr(GstPad) pad = get_pad_to_seek(pairing);
+  gint64 duration = -1;
+  return pad && gst_pad_peer_query_duration(pad, GST_FORMAT_TIME, &duration) && duration >= 0;
+}
+
+gboolean gst_npp_pairing_finish(GstNppPairing *pairing, gboolean may_wait) {
+  gboolean will_end = has_length(pairing);
+  LOCK(pairing);
+  pairing->frames_ended = TRUE;
+  gst_npp_matcher_trim(&pairing->matcher, 0);
+  g_cond_broadcast(&pairing->changed);
+
+  /* References of no stated length may never end, and get one timeout in all. */
+  gint64 deadline = g_get_monotonic_time() + (gint64)GST_TIME_AS_USECONDS(pairing->timeout);
+  GstClockTime waited = 0;
+  while (may_wait && pairing->is_linked && !pairing->matcher.has_ended && !pairing->is_stopping &&
+         !pairing->frames_flushing && !pairing->frames_gave_up && !pairing->references_are_live &&
+         (will_end || g_get_monotonic_time() < deadline) &&
+         wait_a_while(pairing, weigh_frame_wait, &waited))
+    ;
+  return pairing->was_linked;
+}
+
+guint64 gst_npp_pairing_take_unpaired(GstNppPairing *pairing) {
+  LOCK(pairing);
+  guint64 unpaired = pairing->matcher.unpaired;
+  pairing->matcher.unpaired = 0;
+  return unpaired;
+}

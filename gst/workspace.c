@@ -1,0 +1,150 @@
+#include "gst/workspace.h"
+
+static NppStatsMemory own_memory(const GstNppWorkspace *workspace) {
+  return workspace->engine->backend == NPPSTATS_BACKEND_CUDA ? NPPSTATS_MEMORY_DEVICE
+                                                             : NPPSTATS_MEMORY_HOST;
+}
+
+static gboolean allocate(GstNppWorkspace *workspace, void **data, size_t bytes, GError **error) {
+  *data = nppstats_alloc(workspace->engine->library, own_memory(workspace), bytes, error);
+  return *data != NULL;
+}
+
+static void release(GstNppWorkspace *workspace, void **data) {
+  if (*data)
+    nppstats_free(workspace->engine->library, own_memory(workspace), g_steal_pointer(data));
+}
+
+static gboolean upload(GstNppWorkspace *workspace, void **data, const void *from, size_t bytes,
+                       GError **error) {
+  if (allocate(workspace, data, bytes, error) &&
+      nppstats_copy(workspace->engine->library, *data, from, bytes, error))
+    return TRUE;
+  release(workspace, data);
+  return FALSE;
+}
+
+static void release_view(GstNppWorkspace *workspace, guint view) {
+  release(workspace, &workspace->kept[view].buffers[0]);
+  release(workspace, &workspace->kept[view].buffers[1]);
+  workspace->kept_views &= ~(1u << view);
+}
+
+/* Through host memory, since neither engine can address the other's. */
+static gboolean carry_view(GstNppWorkspace *to, const GstNppWorkspace *from, guint view,
+                           GError **error) {
+  const GstNppKeptView *kept = &from->kept[view];
+  NppStatsEngine *library = from->engine->library;
+  size_t bytes = kept->stride * kept->height;
+  to->kept[view] = (GstNppKeptView){{NULL}, kept->stride, kept->width, kept->height};
+  void *bounce = nppstats_alloc(library, NPPSTATS_MEMORY_HOST, bytes, error);
+  gboolean carried = bounce &&
+                     nppstats_copy(library, bounce, kept->buffers[from->current], bytes, error) &&
+                     upload(to, &to->kept[view].buffers[to->current], bounce, bytes, error);
+  nppstats_free(library, NPPSTATS_MEMORY_HOST, bounce);
+  return carried;
+}
+
+gboolean gst_npp_workspace_move(GstNppWorkspace *workspace, GstNppEngine *engine, GError **error) {
+  GstNppWorkspace moved = {gst_npp_engine_ref(engine), .kept_views = workspace->kept_views};
+  for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++) {
+    if ((workspace->kept_views >> view & 1) && !carry_view(&moved, workspace, view, error)) {
+      gst_npp_workspace_clear(&moved);
+      return FALSE;
+    }
+  }
+  gst_npp_workspace_clear(workspace);
+  *workspace = moved;
+  return TRUE;
+}
+
+void gst_npp_workspace_clear(GstNppWorkspace *workspace) {
+  for (guint slot = 0; slot < GST_NPP_MAX_IN_FLIGHT; slot++)
+    g_clear_pointer(&workspace->jobs[slot], nppstats_job_free);
+  gst_npp_workspace_forget_mask(workspace);
+  for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++)
+    release_view(workspace, view);
+  g_clear_pointer(&workspace->engine, gst_npp_engine_unref);
+}
+
+NppStatsJob *gst_npp_workspace_get_job(GstNppWorkspace *workspace, guint slot) {
+  if (!workspace->jobs[slot])
+    workspace->jobs[slot] = nppstats_job_new(workspace->engine->library);
+  return workspace->jobs[slot];
+}
+
+gboolean gst_npp_workspace_apply_mask(GstNppWorkspace *workspace, const GstNppMask *mask,
+                                      const GstNppGeometry *geometry, NppStatsImage *images,
+                                      GError **error) {
+  NppStatsMemory memory = own_memory(workspace);
+  for (guint i = 0; i < geometry->n_images && mask->planes[0].data; i++) {
+    guint index = gst_npp_mask_plane_of(&geometry->format.views[geometry->views[i]]);
+    const GstNppMaskPlane *plane = &mask->planes[index];
+    void **uploaded = &workspace->mask_planes[index];
+    if (memory == NPPSTATS_MEMORY_DEVICE && !*uploaded &&
+        !upload(workspace, uploaded, plane->data, plane->stride * plane->height, error))
+      return FALSE;
+    images[i].mask =
+        (NppStatsRows){*uploaded ? *uploaded : plane->data, (ptrdiff_t)plane->stride, memory};
+  }
+  return TRUE;
+}
+
+void gst_npp_workspace_forget_mask(GstNppWorkspace *workspace) {
+  for (guint i = 0; i < G_N_ELEMENTS(workspace->mask_planes); i++)
+    release(workspace, &workspace->mask_planes[i]);
+}
+
+static guint views_of(const GstNppGeometry *geometry) {
+  guint views = 0;
+  for (guint i = 0; i < geometry->n_images; i++)
+    views |= 1u << geometry->views[i];
+  return views;
+}
+
+/* Sizes change only with the geometry, and so with no job in flight. */
+static void fit_views(GstNppWorkspace *workspace, const GstNppGeometry *geometry) {
+  for (guint i = 0; i < geometry->n_images; i++) {
+    guint view = geometry->views[i];
+    const NppStatsImage *image = &geometry->images[i];
+    size_t stride = GST_ROUND_UP_16(image->width * geometry->format.views[view].pixel_bytes);
+    GstNppKeptView *kept = &workspace->kept[view];
+    if (kept->stride != stride || kept->width != image->width || kept->height != image->height) {
+      release_view(workspace, view);
+      *kept = (GstNppKeptView){{NULL}, stride, image->width, image->height};
+    }
+  }
+}
+
+gboolean gst_npp_workspace_prepare(GstNppWorkspace *workspace, GstNppReferenceMode mode,
+                                   const GstNppGeometry *geometry, NppStatsImage *images,
+                                   GError **error) {
+  fit_views(workspace, geometry);
+  gboolean has_frame = !(views_of(geometry) & ~workspace->kept_views);
+  for (guint i = 0; i < geometry->n_images; i++) {
+    GstNppKeptView *kept = &workspace->kept[geometry->views[i]];
+    if (has_frame)
+      images[i].reference = (NppStatsRows){kept->buffers[workspace->current],
+                                           (ptrdiff_t)kept->stride, own_memory(workspace)};
+    if (has_frame && mode == GST_NPP_REFERENCE_FIRST)
+      continue;
+    void **next = &kept->buffers[!workspace->current];
+    if (!*next && !allocate(workspace, next, kept->stride * kept->height, error))
+      return FALSE;
+    images[i].copy = *next;
+    images[i].copy_stride = kept->stride;
+  }
+  return TRUE;
+}
+
+void gst_npp_workspace_commit(GstNppWorkspace *workspace, const GstNppGeometry *geometry,
+                              const NppStatsImage *images) {
+  if (images[0].copy) {
+    workspace->current = !workspace->current;
+    workspace->kept_views = views_of(geometry);
+  }
+}
+
+void gst_npp_workspace_forget_frame(GstNppWorkspace *workspace) {
+  workspace->kept_views = 0;
+}

@@ -1,0 +1,44 @@
+/* What an element keeps in its engine: jobs, the mask, and the frame for `previous` or `first`.
+ * Apart from gst_npp_workspace_prepare() and _commit(), no job may be in flight. */
+#pragma once
+
+#include "gst/engine.h"
+#include "gst/mask.h"
+
+/* A private copy of one view, written by the pass that measures it. Holding upstream's buffer
+ * instead would starve its pool, and force writers downstream to copy. */
+typedef struct {
+  void *buffers[2]; /* the one that `current` names is read, and the other written */
+  size_t stride, width, height;
+} GstNppKeptView;
+
+typedef struct {
+  GstNppEngine *engine; /* NULL until the first frame */
+  NppStatsJob *jobs[GST_NPP_MAX_IN_FLIGHT];
+  void *mask_planes[2]; /* on the device */
+
+  GstNppKeptView kept[GST_NPP_MAX_COMPONENTS];
+  guint kept_views; /* the set of views that hold a frame */
+  guint current;
+} GstNppWorkspace;
+
+/* Moves to another engine, and takes the kept frame along. On failure nothing has changed. */
+gboolean gst_npp_workspace_move(GstNppWorkspace *workspace, GstNppEngine *engine, GError **error);
+void gst_npp_workspace_clear(GstNppWorkspace *workspace);
+
+NppStatsJob *gst_npp_workspace_get_job(GstNppWorkspace *workspace, guint slot);
+
+/* Gives the geometry's images their mask, which is uploaded the first time. */
+gboolean gst_npp_workspace_apply_mask(GstNppWorkspace *workspace, const GstNppMask *mask,
+                                      const GstNppGeometry *geometry, NppStatsImage *images,
+                                      GError **error);
+void gst_npp_workspace_forget_mask(GstNppWorkspace *workspace);
+
+/* Gives the images the kept frame as their reference, if there is one, and has them copied where
+ * `mode` needs them later. After a successful submit, call gst_npp_workspace_commit(). */
+gboolean gst_npp_workspace_prepare(GstNppWorkspace *workspace, GstNppReferenceMode mode,
+                                   const GstNppGeometry *geometry, NppStatsImage *images,
+                                   GError **error);
+void gst_npp_workspace_commit(GstNppWorkspace *workspace, const GstNppGeometry *geometry,
+                              const NppStatsImage *images);
+void gst_npp_workspace_forget_frame(GstNppWorkspace *workspace);
