@@ -3,6 +3,7 @@
 #include "gst/base.h"
 
 #include "gst/meta.h"
+#include "gst/parse.h"
 #include "gst/stream.h"
 
 typedef GstNppStream GstNppBasePrivate;
@@ -128,6 +129,23 @@ static gboolean src_event(GstBaseTransform *transform, GstEvent *event) {
   return PARENT->src_event(transform, event);
 }
 
+/* Where upstream has a choice, it gets only formats with the named components. Where it has none,
+ * the first frame raises an error that says more than a failed negotiation would. */
+static void narrow_to_components(GstBaseTransform *transform, GstQuery *query) {
+  g_autofree char *components = NULL;
+  g_object_get(transform, "components", &components, NULL);
+  guint letters;
+  if (!components || !gst_npp_parse_components(components, &letters, NULL))
+    return;
+  GstCaps *possible;
+  gst_query_parse_caps_result(query, &possible);
+  g_autoptr(GstCaps) fitting = gst_npp_format_caps(letters);
+  g_autoptr(GstCaps) narrowed =
+      gst_caps_intersect_full(possible, fitting, GST_CAPS_INTERSECT_FIRST);
+  if (!gst_caps_is_empty(narrowed))
+    gst_query_set_caps_result(query, narrowed);
+}
+
 static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *query) {
   GstNppStream *stream = stream_of(transform);
   if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
@@ -135,7 +153,10 @@ static gboolean query(GstBaseTransform *transform, GstPadDirection direction, Gs
     return TRUE;
   if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED(query))
     gst_npp_stream_drain(stream);
-  return PARENT->query(transform, direction, query);
+  gboolean is_answered = PARENT->query(transform, direction, query);
+  if (is_answered && direction == GST_PAD_SINK && GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
+    narrow_to_components(transform, query);
+  return is_answered;
 }
 
 static gboolean propose_allocation(GstBaseTransform *transform, GstQuery *decided,
@@ -251,7 +272,7 @@ static void gst_npp_base_class_init(GstNppBaseClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = finalize;
 
   GstElementClass *element_class = GST_ELEMENT_CLASS(klass);
-  g_autoptr(GstCaps) caps = gst_npp_format_caps();
+  g_autoptr(GstCaps) caps = gst_npp_format_caps(0);
   GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template(
       element_class, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));

@@ -13,14 +13,17 @@ static const char format_names[] =
     "GBR GBRA RGBP BGRP GBR_10LE GBR_10BE GBR_12LE GBR_12BE GBR_16LE GBR_16BE "
     "GBRA_10LE GBRA_10BE GBRA_12LE GBRA_12BE";
 
-GstCaps *gst_npp_format_caps(void) {
+GstCaps *gst_npp_format_caps(guint letters) {
   g_auto(GStrv) names = g_strsplit(format_names, " ", -1);
   g_autoptr(GArray) formats = g_array_new(FALSE, FALSE, sizeof(GstVideoFormat));
   for (char **name = names; *name; name++) {
     GstVideoFormat format = gst_video_format_from_string(*name);
-    if (format != GST_VIDEO_FORMAT_UNKNOWN)
+    if (format != GST_VIDEO_FORMAT_UNKNOWN &&
+        !(letters & ~gst_npp_format_describe(gst_video_format_get_info(format)).letters))
       g_array_append_val(formats, format);
   }
+  if (formats->len == 0)
+    return gst_caps_new_empty();
   GstCaps *system = gst_video_make_raw_caps((GstVideoFormat *)(void *)formats->data, formats->len);
   gst_caps_set_simple(system, "width", GST_TYPE_INT_RANGE, 1, GST_NPP_MAX_SIZE, "height",
                       GST_TYPE_INT_RANGE, 1, GST_NPP_MAX_SIZE, NULL);

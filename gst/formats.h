@@ -49,8 +49,8 @@ typedef struct {
   GstNppView views[GST_NPP_MAX_COMPONENTS];
 } GstNppFormat;
 
-/* Every format, in CUDA memory and in system memory. */
-GstCaps *gst_npp_format_caps(void);
+/* Every format that has these components, in CUDA memory and in system memory. */
+GstCaps *gst_npp_format_caps(guint letters);
 
 /* `info` is one of the formats in those caps. */
 GstNppFormat gst_npp_format_describe(const GstVideoFormatInfo *info);
