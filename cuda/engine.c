@@ -33,13 +33,14 @@ static void engine_free_memory(void *state, NppStatsMemory memory, void *data) {
   nppstats_leave_context();
 }
 
-void nppstats_buffer_clear(Engine *engine, Buffer *buffer) {
+void nppstats_cuda_buffer_clear(Engine *engine, Buffer *buffer) {
   if (buffer->data)
     engine_free_memory(engine, buffer->memory, buffer->data);
   *buffer = (Buffer){buffer->memory};
 }
 
-gboolean nppstats_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes, GError **error) {
+gboolean nppstats_cuda_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes,
+                                      GError **error) {
   /* Headroom, so that a few more detector boxes than before do not allocate again. */
   enum {
     LEAST_BYTES = 16 << 10,
@@ -49,7 +50,7 @@ gboolean nppstats_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes, G
     return TRUE;
   if (buffer->data && !CUDA(error, cuStreamSynchronize, engine->stream))
     return FALSE;
-  nppstats_buffer_clear(engine, buffer);
+  nppstats_cuda_buffer_clear(engine, buffer);
   bytes = MAX(bytes + MIN(bytes, MOST_HEADROOM), LEAST_BYTES);
   buffer->data = allocate(buffer->memory, bytes, error);
   buffer->bytes = buffer->data ? bytes : 0;
@@ -58,10 +59,10 @@ gboolean nppstats_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes, G
 
 static void engine_free(void *state) {
   Engine *engine = state;
-  nppstats_buffer_clear(engine, &engine->staged_inputs);
-  nppstats_buffer_clear(engine, &engine->scratch);
-  nppstats_buffer_clear(engine, &engine->bins);
-  nppstats_buffer_clear(engine, &engine->tile_table);
+  nppstats_cuda_buffer_clear(engine, &engine->staged_inputs);
+  nppstats_cuda_buffer_clear(engine, &engine->scratch);
+  nppstats_cuda_buffer_clear(engine, &engine->bins);
+  nppstats_cuda_buffer_clear(engine, &engine->tile_table);
   if (engine->producer_event)
     nppstats_driver.cuEventDestroy(engine->producer_event);
   if (engine->owns_stream)

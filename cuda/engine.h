@@ -30,5 +30,5 @@ typedef struct {
 } Engine;
 
 /* With the engine's context current. Growing waits for the stream and loses the contents. */
-gboolean nppstats_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes, GError **error);
-void nppstats_buffer_clear(Engine *engine, Buffer *buffer);
+gboolean nppstats_cuda_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes, GError **error);
+void nppstats_cuda_buffer_clear(Engine *engine, Buffer *buffer);

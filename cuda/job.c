@@ -38,7 +38,7 @@ void *nppstats_cuda_job_new(void *engine) {
 
 void nppstats_cuda_job_free(void *state) {
   Job *job = state;
-  nppstats_buffer_clear(job->engine, &job->pinned);
+  nppstats_cuda_buffer_clear(job->engine, &job->pinned);
   nppstats_staging_clear(&job->staging);
   g_array_unref(job->planes);
   g_array_unref(job->tiles);
@@ -73,7 +73,7 @@ static gboolean share_tiles(Job *job, Schedule *schedule, Tile *table, GError **
     return TRUE;
   }
   engine->tile_table_is_current =
-      nppstats_buffer_reserve(engine, &engine->tile_table, bytes, error) &&
+      nppstats_cuda_buffer_reserve(engine, &engine->tile_table, bytes, error) &&
       CUDA(error, cuMemcpyHtoDAsync, (uintptr_t)engine->tile_table.data, table, bytes,
            engine->stream);
   return engine->tile_table_is_current;
@@ -92,10 +92,11 @@ static gboolean attach_memory(Job *job, const Plan *plan, Schedule *schedule, GE
   size_t bins_at = whole_lines(schedule->result_slots * sizeof(Slot));
   size_t planes_at = bins_at + whole_lines(plan->n_bins * sizeof(uint32_t));
   size_t tiles_at = planes_at + whole_lines(plane_bytes);
-  if (!nppstats_buffer_reserve(engine, &job->pinned, tiles_at + tile_bytes, error) ||
-      !nppstats_buffer_reserve(engine, &engine->bins, plan->n_bins * sizeof(uint32_t), error) ||
-      !nppstats_buffer_reserve(engine, &engine->scratch, schedule->scratch_slots * sizeof(Slot),
-                               error))
+  if (!nppstats_cuda_buffer_reserve(engine, &job->pinned, tiles_at + tile_bytes, error) ||
+      !nppstats_cuda_buffer_reserve(engine, &engine->bins, plan->n_bins * sizeof(uint32_t),
+                                    error) ||
+      !nppstats_cuda_buffer_reserve(engine, &engine->scratch,
+                                    schedule->scratch_slots * sizeof(Slot), error))
     return FALSE;
 
   char *pinned = job->pinned.data;

@@ -161,7 +161,7 @@ gboolean nppstats_stage(Staging *staging, Engine *engine, const Plan *plan, Sche
   *reads_host = staging->bytes && planner.all_pinned && planner.bytes_read <= staging->bytes;
   if (*reads_host)
     return TRUE;
-  if (!nppstats_buffer_reserve(engine, &engine->staged_inputs, planner.used, error))
+  if (!nppstats_cuda_buffer_reserve(engine, &engine->staged_inputs, planner.used, error))
     return FALSE;
   uint64_t buffer = (uintptr_t)engine->staged_inputs.data;
   for (size_t i = 0; i < staging->uploads->len; i++) {
