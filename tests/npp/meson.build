@@ -18,12 +18,15 @@ test('npp-interface', find_program('test_interface.py'),
   suite: 'npp',
   timeout: 300,
 )
-test('npp-calls', executable('test-calls', 'test-calls.c',
-  dependencies: [npp_harness_dep, nppstats_npp_dep]), suite: ['npp', 'gpu'], timeout: 300)
+test_calls = executable('test-calls', 'test-calls.c',
+  dependencies: [npp_harness_dep, nppstats_npp_dep])
+test('npp-calls', test_calls, suite: ['npp', 'gpu'], timeout: 300)
 
 if not have_cuda
   subdir_done()
 endif
+test('npp-calls-on-fake-driver', test_calls, env: fake_cuda_env, depends: fake_cuda, suite: 'npp',
+  timeout: 300)
 
 # NVIDIA's libraries, on the linker's own path or else in the toolkit.
 nvidia = {}
@@ -62,3 +65,17 @@ twin_ours = executable('twin-ours', objects: twin_theirs.extract_objects('twin.c
   dependencies: [cuda_runtime_dep, nppstats_npp_dep])
 test('npp-twins', find_program('test_twins.py'), args: [twin_theirs, twin_ours],
   suite: ['npp', 'gpu'], timeout: 300)
+
+if get_option('plugin').allowed()
+  test('npp-beside-nvidia',
+    executable('test-beside-nvidia', 'test-beside-nvidia.c',
+      dependencies: [cuda_runtime_dep, real_npp_deps, dependency('gstreamer-1.0')]),
+    env: {
+      'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
+      'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+    },
+    protocol: 'tap',
+    suite: ['npp', 'gpu'],
+    timeout: 120,
+  )
+endif
