@@ -33,13 +33,13 @@ static void engine_free_memory(void *state, NppStatsMemory memory, void *data) {
   nppstats_leave_context();
 }
 
-void nppstats_cuda_buffer_clear(Engine *engine, Buffer *buffer) {
+void nppstats_cuda_buffer_clear(Engine *engine, CudaBuffer *buffer) {
   if (buffer->data)
     engine_free_memory(engine, buffer->memory, buffer->data);
-  *buffer = (Buffer){buffer->memory};
+  *buffer = (CudaBuffer){buffer->memory};
 }
 
-gboolean nppstats_cuda_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes,
+gboolean nppstats_cuda_buffer_reserve(Engine *engine, CudaBuffer *buffer, size_t bytes,
                                       GError **error) {
   /* Headroom, so that a few more detector boxes than before do not allocate again. */
   enum {
@@ -97,7 +97,7 @@ static gboolean start_in_context(Engine *engine, GError **error) {
 static void *engine_new(const NppStatsOptions *options, GError **error) {
   if (!nppstats_driver_start(error))
     return NULL;
-  const Buffer on_device = {NPPSTATS_MEMORY_DEVICE};
+  const CudaBuffer on_device = {NPPSTATS_MEMORY_DEVICE};
   Engine *engine = g_new(Engine, 1);
   *engine = (Engine){
       .context = options->context,

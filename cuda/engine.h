@@ -9,7 +9,7 @@ typedef struct {
   NppStatsMemory memory;
   void *data;
   size_t bytes;
-} Buffer;
+} CudaBuffer;
 
 typedef struct {
   CUcontext context;
@@ -21,14 +21,15 @@ typedef struct {
   const Gpu *gpu;
 
   /* The stream runs requests in order, so all jobs can share these. */
-  Buffer staged_inputs, scratch, bins;
+  CudaBuffer staged_inputs, scratch, bins;
 
   /* The last table of tiles, and its copy on the device once it has come twice in a row. */
   GArray *last_tiles;
-  Buffer tile_table;
+  CudaBuffer tile_table;
   bool tile_table_is_current;
 } Engine;
 
 /* With the engine's context current. Growing waits for the stream and loses the contents. */
-gboolean nppstats_cuda_buffer_reserve(Engine *engine, Buffer *buffer, size_t bytes, GError **error);
-void nppstats_cuda_buffer_clear(Engine *engine, Buffer *buffer);
+gboolean nppstats_cuda_buffer_reserve(Engine *engine, CudaBuffer *buffer, size_t bytes,
+                                      GError **error);
+void nppstats_cuda_buffer_clear(Engine *engine, CudaBuffer *buffer);

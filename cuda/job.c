@@ -14,7 +14,7 @@ typedef struct {
   GArray *totals;
 
   /* Result slots, then bins, then the tables of planes and tiles. */
-  Buffer pinned;
+  CudaBuffer pinned;
   uint32_t *bins;
   uint64_t tag;
   uint32_t slots, arrived_slots;
