@@ -132,8 +132,10 @@ static gboolean src_event(GstBaseTransform *transform, GstEvent *event) {
 /* Where upstream has a choice, it gets only formats with the named components. Where it has none,
  * the first frame raises an error that says more than a failed negotiation would. */
 static void narrow_to_components(GstBaseTransform *transform, GstQuery *query) {
-  g_autofree char *components = NULL;
-  g_object_get(transform, "components", &components, NULL);
+  GST_OBJECT_LOCK(transform);
+  g_autofree char *components =
+      g_value_dup_string(&stream_of(transform)->properties.values[GST_NPP_PROP_COMPONENTS]);
+  GST_OBJECT_UNLOCK(transform);
   guint letters;
   if (!components || !gst_npp_parse_components(components, &letters, NULL))
     return;

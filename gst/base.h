@@ -8,7 +8,7 @@
 #include "gst/properties.h"
 #include <gst/base/gstbasetransform.h>
 
-#define GST_NPP_MAX_ADDED_IMAGES 3
+#define GST_NPP_MAX_ADDED_IMAGES 6
 
 /* Groups of result fields. The first four are the flags of the `measure` property. */
 typedef enum {
@@ -45,8 +45,10 @@ struct _GstNppBaseClass {
   /* Adds up to GST_NPP_MAX_ADDED_IMAGES to the frame's request, and returns how many. `images` are
    * the frame's own, with their masks and areas. Each added image needs a reference if the choice
    * has DIFF totals, and no `copy`. Its areas must last until the next call; its totals are those
-   * of image frame->n_images and up. Later frames may be added to before this one is measured. */
-  guint (*add_images)(GstNppBase *base, const GstNppFrame *frame, const NppStatsImage *images,
+   * of image frame->n_images and up. Later frames may be added to before this one is measured.
+   * The frame's own images may be narrowed to fewer rows or columns, with other areas; their
+   * reference and copy then hold the narrowed image. */
+  guint (*add_images)(GstNppBase *base, const GstNppFrame *frame, NppStatsImage *images,
                       NppStatsImage *added);
 
   /* Receives each measured frame, in order, in place of the default message and log line. Returns

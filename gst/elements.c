@@ -43,6 +43,7 @@ static void class_init(gpointer type_class, gpointer data) {
   klass->fields = element->fields;
   gst_element_class_set_static_metadata(type_class, element->long_name, "Filter/Analyzer/Video",
                                         element->description, "The gst-nppstats project");
+  gst_npp_base_class_install(klass, GST_NPP_PROP_COMPONENTS, GST_NPP_PROP_DETECTIONS);
   if (element->fields & GST_NPP_FIELDS_HIST)
     gst_npp_base_class_install(klass, GST_NPP_PROP_BINS, GST_NPP_PROP_REGION_HISTOGRAMS);
   if (element->fields & GST_NPP_FIELDS_ERROR) {
