@@ -25,6 +25,8 @@ else
   plugin_sources += files('interop-absent.c')
 endif
 
+subdir('watch')
+
 plugin_archive = static_library('nppstats-plugin', plugin_sources,
   c_args: plugin_args,
   dependencies: plugin_deps,
@@ -35,12 +37,15 @@ plugin_archive = static_library('nppstats-plugin', plugin_sources,
 plugin_internal_dep = declare_dependency(link_with: plugin_archive, dependencies: plugin_deps,
   compile_args: plugin_args)
 
+plugin_define_args = ['-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-DVERSION="@0@"'.format(meson.project_version())]
 plugin = shared_module('gstnppstats', 'plugin.c',
-  c_args: [plugin_args, '-DPACKAGE="@0@"'.format(meson.project_name()),
-    '-DVERSION="@0@"'.format(meson.project_version())],
+  c_args: [plugin_args, plugin_define_args],
   dependencies: plugin_internal_dep,
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..',
 )
+
+subdir('overlay')

@@ -2,6 +2,8 @@ subdir('fake-cuda')
 subdir('kernels')
 if get_option('plugin').allowed()
   subdir('manual')
+  subdir('watch')
+  subdir('overlay')
 endif
 
 # meson test --setup NAME. Tests make CUDA calls fail on purpose, so those are not findings.

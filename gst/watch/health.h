@@ -1,0 +1,74 @@
+/* The decisions: evidence in, events out. Knows nothing of video or of GStreamer. */
+#pragma once
+
+#include "gst/watch/evidence.h"
+
+/* The faults come first, in order of precedence. */
+typedef enum {
+  WATCH_BLACK,
+  WATCH_BRIGHT,
+  WATCH_COVERED,
+  WATCH_BLURRED,
+  WATCH_FROZEN,
+  WATCH_CUT,
+  WATCH_MOTION,
+  WATCH_NO_SIGNAL,
+} WatchKind;
+
+#define WATCH_FAULTS (WATCH_FROZEN + 1)
+
+const char *watch_kind_name(WatchKind kind);
+
+/* The element's properties of the same names. Times are nanoseconds. */
+typedef struct {
+  guint64 min_duration, motion_hold;
+  double black_threshold, bright_threshold, covered_threshold;
+  double blur_threshold, blur_ratio;
+  double freeze_threshold, cut_threshold, motion_threshold;
+} WatchThresholds;
+
+extern const WatchThresholds watch_default_thresholds;
+
+typedef struct {
+  guint64 elapsed; /* nanoseconds that never run backwards; the only time that decisions read */
+  guint64 timestamp, stream_time, running_time, frame;
+} WatchMoment;
+
+typedef struct {
+  const char *name;
+  double motion;
+} WatchRegion;
+
+typedef struct {
+  WatchMoment start, end;
+  WatchEvidence evidence;
+  const WatchRegion *regions;
+  guint n_regions;
+} WatchFrame;
+
+typedef struct {
+  WatchKind kind;
+  gboolean is_start;
+  WatchMoment at;
+  guint64 duration;          /* of an event that ends */
+  const WatchRegion *region; /* of motion */
+} WatchEvent;
+
+typedef void (*WatchEventFunc)(const WatchEvent *event, gpointer data);
+
+typedef struct WatchHealth WatchHealth;
+
+WatchHealth *watch_health_new(WatchEventFunc raise, gpointer data);
+void watch_health_free(WatchHealth *health);
+
+void watch_health_judge(WatchHealth *health, const WatchThresholds *thresholds,
+                        const WatchFrame *frame);
+
+/* Ends every open event at `end` and forgets the stream. */
+void watch_health_close(WatchHealth *health, const WatchMoment *end);
+
+/* Whether a fault is open, and which. */
+gboolean watch_health_get_fault(const WatchHealth *health, WatchKind *fault);
+
+/* Whether motion is open in a region of the latest frame. */
+gboolean watch_health_is_moving(const WatchHealth *health, guint region);

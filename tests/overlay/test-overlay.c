@@ -1,0 +1,212 @@
+/* nppoverlay, judged by the pixels that come out. */
+#include <gst/check/gstharness.h>
+#include <gst/video/video.h>
+
+#define GRAY 100
+
+typedef struct {
+  GstHarness *harness;
+  GstVideoInfo info;
+  guint frames;
+} Stage;
+
+static void stage_clear(Stage *stage) {
+  gst_harness_teardown(stage->harness);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stage, stage_clear)
+
+static Stage stage_new(const char *elements, GstVideoFormat format, int width, int height) {
+  Stage stage = {gst_harness_new_parse(elements)};
+  gst_video_info_set_format(&stage.info, format, width, height);
+  gst_harness_set_src_caps(stage.harness, gst_video_info_to_caps(&stage.info));
+  return stage;
+}
+
+/* Every byte is `value`. Ten frames make a second. */
+static GstBuffer *make_frame(Stage *stage, guint8 value) {
+  GstBuffer *buffer = gst_buffer_new_allocate(NULL, stage->info.size, NULL);
+  gst_buffer_memset(buffer, 0, value, stage->info.size);
+  GST_BUFFER_DURATION(buffer) = GST_SECOND / 10;
+  GST_BUFFER_PTS(buffer) = stage->frames++ * GST_BUFFER_DURATION(buffer);
+  return buffer;
+}
+
+static GstBuffer *play(Stage *stage, guint8 value) {
+  GstBuffer *output = gst_harness_push_and_pull(stage->harness, make_frame(stage, value));
+  g_assert_nonnull(output);
+  return output;
+}
+
+/* The bytes of the first plane that are no longer `value`, in a rectangle of pixels. */
+static guint count_drawn(Stage *stage, GstBuffer *buffer, guint8 value, GstVideoRectangle box) {
+  GstMapInfo map;
+  g_assert_true(gst_buffer_map(buffer, &map, GST_MAP_READ));
+  int pixel = GST_VIDEO_INFO_COMP_PSTRIDE(&stage->info, 0);
+  guint count = 0;
+  for (int y = box.y; y < box.y + box.h; y++) {
+    for (int x = box.x * pixel; x < (box.x + box.w) * pixel; x++)
+      count += map.data[y * stage->info.stride[0] + x] != value;
+  }
+  gst_buffer_unmap(buffer, &map);
+  return count;
+}
+
+#define DRAWN(stage, buffer, ...) count_drawn(stage, buffer, GRAY, (GstVideoRectangle){__VA_ARGS__})
+
+static guint8 byte_at(Stage *stage, GstBuffer *buffer, int x, int y, int channel) {
+  guint8 value = 0;
+  int pixel = GST_VIDEO_INFO_COMP_PSTRIDE(&stage->info, 0);
+  gst_buffer_extract(buffer, y * stage->info.stride[0] + x * pixel + channel, &value, 1);
+  return value;
+}
+
+static void without_meta_the_video_is_untouched(void) {
+  g_auto(Stage) stage = stage_new("nppoverlay", GST_VIDEO_FORMAT_I420, 640, 360);
+  g_autoptr(GstBuffer) output = play(&stage, GRAY);
+  g_assert_cmpuint(DRAWN(&stage, output, 0, 0, 640, 360), ==, 0);
+}
+
+/* The plot is 160 pixels wide from x = 13, so value v of 256 stands at 13 + v * 160 / 256. */
+static void a_histogram_peaks_at_the_frames_value_with_no_setting(void) {
+  static const char *const pipelines[] = {"npphist ! nppoverlay",
+                                          "npphist histogram-format=bytes ! queue ! nppoverlay"};
+  for (guint i = 0; i < G_N_ELEMENTS(pipelines); i++) {
+    g_auto(Stage) stage = stage_new(pipelines[i], GST_VIDEO_FORMAT_GRAY8, 640, 360);
+    for (int value = 32; value < 256; value += 64) {
+      g_autoptr(GstBuffer) output = play(&stage, value);
+      for (int x = 13; x < 173; x++)
+        g_assert_cmpint(byte_at(&stage, output, x, 70, 0) > 150, ==, x == 13 + value * 160 / 256);
+    }
+  }
+}
+
+static void the_panel_grows_with_the_frame_and_leaves_the_rest(void) {
+  for (int scale = 1; scale <= 6; scale += 5) {
+    g_auto(Stage) stage =
+        stage_new("nppsum ! nppoverlay", GST_VIDEO_FORMAT_NV12, 640 * scale, 360 * scale);
+    g_autoptr(GstBuffer) output = play(&stage, GRAY);
+    g_assert_cmpuint(DRAWN(&stage, output, 177 * scale, 8 * scale, scale, 20), ==, 20 * scale);
+    g_assert_cmpuint(DRAWN(&stage, output, 178 * scale, 0, 462 * scale, 360 * scale), ==, 0);
+  }
+}
+
+static void every_depth_is_drawn_on(void) {
+  static const GstVideoFormat formats[] = {GST_VIDEO_FORMAT_BGRx, GST_VIDEO_FORMAT_YUY2,
+                                           GST_VIDEO_FORMAT_P010_10LE, GST_VIDEO_FORMAT_GRAY16_LE};
+  for (guint i = 0; i < G_N_ELEMENTS(formats); i++) {
+    g_auto(Stage) stage = stage_new("nppstats ! nppoverlay", formats[i], 640, 360);
+    g_autoptr(GstBuffer) output = play(&stage, 192);
+    g_assert_cmpuint(count_drawn(&stage, output, 192, (GstVideoRectangle){8, 8, 170, 2}), >=, 340);
+  }
+}
+
+static void a_region_is_outlined_inside_its_rectangle(void) {
+  g_auto(Stage) stage = stage_new("nppsum regions=door=301,151,100,120 ! nppoverlay",
+                                  GST_VIDEO_FORMAT_GRAY8, 640, 360);
+  g_autoptr(GstBuffer) output = play(&stage, GRAY);
+  g_assert_cmpuint(DRAWN(&stage, output, 301, 151, 100, 1), ==, 100);
+  g_assert_cmpuint(DRAWN(&stage, output, 400, 151, 1, 120), ==, 120);
+  g_assert_cmpuint(DRAWN(&stage, output, 305, 155, 90, 90), ==, 0);
+  g_assert_cmpuint(DRAWN(&stage, output, 200, 0, 440, 360), ==,
+                   DRAWN(&stage, output, 301, 151, 100, 120));
+}
+
+static guint label_area(const char *label) {
+  g_auto(Stage) stage =
+      stage_new("nppsum detections=true ! nppoverlay", GST_VIDEO_FORMAT_GRAY8, 640, 360);
+  GstBuffer *input = make_frame(&stage, GRAY);
+  gst_buffer_add_video_region_of_interest_meta(input, label, 300, 100, 300, 100);
+  gst_buffer_add_video_region_of_interest_meta(input, "next", 300, 250, 300, 100);
+  g_autoptr(GstBuffer) output = gst_harness_push_and_pull(stage.harness, input);
+  g_assert_cmpuint(DRAWN(&stage, output, 300, 250, 300, 1), ==, 300);
+  return DRAWN(&stage, output, 302, 186, 296, 12);
+}
+
+static void a_name_is_plain_text(void) {
+  g_assert_cmpuint(label_area("<b>a</b>"), >, 2 * label_area("a"));
+  g_assert_cmpuint(label_area("%s%n\xff\n&"), >, label_area("a"));
+}
+
+static void an_open_event_is_a_red_banner(void) {
+  g_auto(Stage) stage =
+      stage_new("nppwatch min-duration=200000000 ! nppoverlay", GST_VIDEO_FORMAT_RGB, 640, 360);
+  g_autoptr(GstBuffer) before = play(&stage, GRAY);
+  g_assert_cmpuint(DRAWN(&stage, before, 320, 0, 320, 360), ==, 0);
+  g_autoptr(GstBuffer) during = play(&stage, GRAY);
+  g_assert_cmpuint(byte_at(&stage, during, 630, 10, 0), >, 180);
+  g_assert_cmpuint(byte_at(&stage, during, 630, 10, 1), <, 50);
+}
+
+static void unmeasured_frames_show_the_last_result_until_a_flush(void) {
+  g_auto(Stage) stage =
+      stage_new("nppsum interval=1000000000 ! nppoverlay", GST_VIDEO_FORMAT_GRAY8, 640, 360);
+  g_autoptr(GstBuffer) measured = play(&stage, GRAY);
+  g_autoptr(GstBuffer) unmeasured = play(&stage, GRAY);
+  g_assert_cmpuint(DRAWN(&stage, unmeasured, 0, 0, 640, 360), >, 0);
+
+  g_auto(Stage) alone = stage_new("nppoverlay", GST_VIDEO_FORMAT_GRAY8, 640, 360);
+  gst_buffer_unref(gst_harness_push_and_pull(alone.harness, gst_buffer_copy_deep(measured)));
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  gst_harness_push_event(alone.harness, gst_event_new_flush_start());
+  gst_harness_push_event(alone.harness, gst_event_new_flush_stop(TRUE));
+  gst_harness_push_event(alone.harness, gst_event_new_segment(&segment));
+  g_autoptr(GstBuffer) after = play(&alone, GRAY);
+  g_assert_cmpuint(DRAWN(&alone, after, 0, 0, 640, 360), ==, 0);
+}
+
+static void the_picture_is_attached_where_downstream_takes_it(void) {
+  g_auto(Stage) stage = {gst_harness_new_parse("npphist ! nppoverlay")};
+  gst_harness_add_propose_allocation_meta(stage.harness,
+                                          GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
+  gst_video_info_set_format(&stage.info, GST_VIDEO_FORMAT_I420, 640, 360);
+  gst_harness_set_src_caps(stage.harness, gst_video_info_to_caps(&stage.info));
+  g_autoptr(GstBuffer) output = play(&stage, GRAY);
+  g_assert_cmpuint(DRAWN(&stage, output, 0, 0, 640, 360), ==, 0);
+  GstVideoOverlayCompositionMeta *meta = gst_buffer_get_video_overlay_composition_meta(output);
+  g_assert_nonnull(meta);
+  g_assert_cmpuint(gst_video_overlay_composition_n_rectangles(meta->overlay), ==, 1);
+}
+
+static void a_frame_smaller_than_the_panel_passes(void) {
+  for (int size = 1; size < 40; size += 16) {
+    g_auto(Stage) stage = stage_new("nppstats grid=3x3 ! nppwatch min-duration=0 ! nppoverlay",
+                                    GST_VIDEO_FORMAT_I420, size, size);
+    g_autoptr(GstBuffer) output = play(&stage, GRAY);
+    g_assert_cmpuint(gst_buffer_get_size(output), ==, stage.info.size);
+  }
+}
+
+static void the_measuring_elements_load_without_cairo(void) {
+  if (!g_test_subprocess()) {
+    g_test_trap_subprocess(NULL, 0, 0);
+    g_test_trap_assert_passed();
+    return;
+  }
+  g_auto(Stage) stage = stage_new("nppstats ! nppwatch", GST_VIDEO_FORMAT_I420, 64, 64);
+  gst_buffer_unref(play(&stage, GRAY));
+  g_autofree char *maps = NULL;
+  g_assert_true(g_file_get_contents("/proc/self/maps", &maps, NULL, NULL));
+  g_assert_nonnull(strstr(maps, "libgstnppstats"));
+  g_assert_null(strstr(maps, "libcairo"));
+}
+
+#define ADD(name) g_test_add_func("/overlay/" #name, name)
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  gst_init(NULL, NULL);
+  ADD(without_meta_the_video_is_untouched);
+  ADD(a_histogram_peaks_at_the_frames_value_with_no_setting);
+  ADD(the_panel_grows_with_the_frame_and_leaves_the_rest);
+  ADD(every_depth_is_drawn_on);
+  ADD(a_region_is_outlined_inside_its_rectangle);
+  ADD(a_name_is_plain_text);
+  ADD(an_open_event_is_a_red_banner);
+  ADD(unmeasured_frames_show_the_last_result_until_a_flush);
+  ADD(the_picture_is_attached_where_downstream_takes_it);
+  ADD(a_frame_smaller_than_the_panel_passes);
+  ADD(the_measuring_elements_load_without_cairo);
+  return g_test_run();
+}
