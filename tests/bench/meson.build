@@ -17,6 +17,20 @@ if have_real_npp
   benchmark('gpu-npp', gpu_npp, args: ['--csv', bench_tables[-1]], suite: 'gpu', timeout: 600)
 endif
 
+if have_cuda and not is_disabler(gpu_bench_dep)
+  gpu_peers = custom_target('gpu-peers.o', input: 'gpu-peers.cu', output: 'gpu-peers.o',
+    command: [nvcc, '-c', '-O2', '-Xcompiler=-fPIC', nvcc_args, '-I', meson.project_source_root(),
+      '-o', '@OUTPUT@', '@INPUT@'],
+    depend_files: 'gpu-peers.h',
+  )
+  gpu_cub = executable('gpu-cub', 'gpu-cub.c', gpu_peers, link_args: '-lstdc++',
+    dependencies: gpu_bench_dep)
+  bench_tables += meson.current_build_dir() / 'gpu-cub.csv'
+  benchmark('gpu-cub', gpu_cub, args: ['--csv', bench_tables[-1]], suite: 'gpu', timeout: 600)
+  benchmark('gpu-frames', executable('gpu-frames', 'gpu-frames.c', dependencies: gpu_bench_dep),
+    suite: 'gpu', timeout: 600)
+endif
+
 # Last, and of the tables that the benchmarks above have left.
 python = import('python').find_installation(modules: ['matplotlib'], required: false)
 if python.found() and bench_tables.length() > 0
