@@ -1,9 +1,13 @@
 subdir('fake-cuda')
+subdir('install')
 subdir('kernels')
 if get_option('plugin').allowed()
   subdir('manual')
   subdir('watch')
   subdir('overlay')
+endif
+if get_option('b_sanitize') == 'thread' and get_option('plugin').allowed()
+  subdir('tsan')
 endif
 
 # meson test --setup NAME. Tests make CUDA calls fail on purpose, so those are not findings.
