@@ -136,8 +136,10 @@ static void narrow_to_components(GstBaseTransform *transform, GstQuery *query) {
   g_autofree char *components =
       g_value_dup_string(&stream_of(transform)->properties.values[GST_NPP_PROP_COMPONENTS]);
   GST_OBJECT_UNLOCK(transform);
+  GstCaps *offered;
+  gst_query_parse_caps(query, &offered);
   guint letters;
-  if (!components || !gst_npp_parse_components(components, &letters, NULL))
+  if (!offered || !components || !gst_npp_parse_components(components, &letters, NULL))
     return;
   GstCaps *possible;
   gst_query_parse_caps_result(query, &possible);
