@@ -1,0 +1,39 @@
+gst_check_dep = dependency('gstreamer-check-1.0', required: get_option('tests'), disabler: true)
+gst_app_dep = dependency('gstreamer-app-1.0', required: get_option('tests'), disabler: true)
+
+rig_args = plugin_args
+rig_deps = [gst_check_dep, gst_app_dep, gst_video_dep, gst_analytics_dep, png_dep, math_dep]
+if gst_cuda_dep.found()
+  rig_args += ['-DHAVE_GST_CUDA', '-DGST_USE_UNSTABLE_API']
+  rig_deps += [gst_cuda_dep, cuda_headers_dep]
+endif
+rig_dep = declare_dependency(
+  link_with: static_library('rig', 'gpu.c', 'oracle.c', 'paths.c', 'rig.c',
+    c_args: rig_args, dependencies: rig_deps, include_directories: project_includes),
+  compile_args: rig_args,
+  dependencies: rig_deps,
+  include_directories: project_includes,
+)
+
+element_variables = {'GST_PLUGIN_PATH': meson.project_build_root() / 'gst'}
+element_env = environment(element_variables +
+  {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'})
+if gst_cuda_dep.found()
+  # The stand-in driver changes what nvcodec registers, so it gets a registry of its own.
+  element_fake_env = environment(element_variables + {
+    'GST_REGISTRY': meson.current_build_dir() / 'registry-fake-cuda.bin',
+    'NPPSTATS_TEST_REQUIRE_GPU': '1',
+  })
+  element_fake_env.prepend('LD_LIBRARY_PATH', fake_cuda_dir)
+endif
+
+# Each runs on every backend present, and again on the stand-in driver.
+foreach name : ['figures', 'random']
+  program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: rig_dep)
+  test('elements-' + name, program, env: element_env, depends: plugin, suite: 'elements',
+    timeout: 600)
+  if gst_cuda_dep.found()
+    test('elements-@0@-fake-cuda'.format(name), program, env: element_fake_env,
+      depends: [plugin, fake_cuda], suite: 'elements-fake-cuda', timeout: 600)
+  endif
+endforeach
