@@ -32,6 +32,12 @@ typedef struct {
   ptrdiff_t stride;
 } Rows;
 
+/* Addresses to prefetch, which may lie outside any object. */
+typedef struct {
+  uintptr_t first;
+  ptrdiff_t stride;
+} Ahead;
+
 /* Part of a task, of at most BLOCK_BYTES and BLOCK_ROWS. */
 typedef struct {
   Rows pixels, reference, mask, copy;
@@ -39,12 +45,18 @@ typedef struct {
   /* Pixels from the block's left edge to the end of the image's row. Loads may reach anywhere in
    * the image's rows, which are at least a vector long, as are its mask's. */
   size_t room;
-  /* The data to fetch while a pixel is measured lies this many rows and then bytes on. */
-  ptrdiff_t ahead_rows, ahead_bytes;
+  /* What to fetch meanwhile for later: a row of these for each row of the block. */
+  struct {
+    Ahead pixels, reference, copy;
+  } ahead;
 } Block;
 
 static inline uint8_t *row_of(Rows rows, size_t y) {
   return rows.first + (ptrdiff_t)y * rows.stride;
+}
+
+static inline uintptr_t ahead_of(Ahead ahead, size_t y) {
+  return ahead.first + y * ahead.stride;
 }
 
 /* A count for every value of one channel, spread over a power of two of copies. */

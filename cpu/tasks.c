@@ -1,5 +1,6 @@
 #include "cpu/tasks.h"
 
+#include "cpu/blocks.h"
 #include "cpu/reference.h"
 
 #include <math.h>
@@ -10,7 +11,13 @@ typedef struct {
   Histogram *histogram;
   const Plan *plan;
   const SampleType *type;
-  Format format; /* of the current image */
+  RawTotals *totals;
+  uint32_t *bins;
+
+  /* Of the current image. */
+  Format format;
+  Block image;
+  bool is_too_narrow; /* for a vector to be loaded from one of its rows */
 } Runner;
 
 static void arrange_lanes(Format *format, unsigned vector_bytes) {
@@ -32,72 +39,30 @@ static void arrange_lanes(Format *format, unsigned vector_bytes) {
   }
 }
 
-static void set_format(Runner *runner, const NppStatsImage *image) {
+static void set_format(Runner *runner, unsigned channels) {
   const NppStatsRequest *request = &runner->plan->request;
   Format *format = &runner->format;
-  if (format->channels != image->channels) {
-    *format = (Format){.type = request->type,
-                       .channels = image->channels,
-                       .sample_bytes = runner->type->size,
-                       .pixel_bytes = runner->type->size * image->channels,
-                       .depth = request->depth,
-                       .shift = request->shift,
-                       .swap_bytes = request->swap_bytes};
-    if (format->sample_bytes <= 2) {
-      format->bias = runner->type->is_signed ? 1U << (format->depth - 1) : 0;
-      arrange_lanes(format, runner->kernels->vector_bytes);
-    }
+  *format = (Format){.type = request->type,
+                     .channels = channels,
+                     .sample_bytes = runner->type->size,
+                     .pixel_bytes = runner->type->size * channels,
+                     .depth = request->depth,
+                     .shift = request->shift,
+                     .swap_bytes = request->swap_bytes};
+  if (format->sample_bytes <= 2) {
+    format->bias = runner->type->is_signed ? 1U << (format->depth - 1) : 0;
+    arrange_lanes(format, runner->kernels->vector_bytes);
   }
+}
+
+static void set_image(Runner *runner, const NppStatsImage *image) {
+  Format *format = &runner->format;
+  if (format->channels != image->channels)
+    set_format(runner, image->channels);
   format->measured = nppstats_measured_channels(image);
-}
-
-static Rows rows_at(Rows rows, size_t x_bytes, size_t y) {
-  return (Rows){rows.first ? row_of(rows, y) + x_bytes : NULL, rows.stride};
-}
-
-static Block block_within(const Block *outer, size_t pixel_bytes, size_t x, size_t y, size_t width,
-                          size_t height) {
-  return (Block){rows_at(outer->pixels, x * pixel_bytes, y),
-                 rows_at(outer->reference, x * pixel_bytes, y),
-                 rows_at(outer->mask, x, y),
-                 rows_at(outer->copy, x * pixel_bytes, y),
-                 width,
-                 height,
-                 outer->room - x,
-                 outer->ahead_rows,
-                 outer->ahead_bytes};
-}
-
-static bool has_no_gaps(Rows rows, size_t row_bytes) {
-  return !rows.first || rows.stride == (ptrdiff_t)row_bytes;
-}
-
-/* The whole task, as one long row if its rows follow each other without gaps. */
-static Block block_of_task(const Task *task, size_t pixel_bytes) {
-  const NppStatsImage *image = task->image;
-  bool has_reference = task->measure & NPPSTATS_MEASURE_DIFF;
-  Block whole = {
-      .pixels = {(uint8_t *)image->pixels.data, image->pixels.stride},
-      .reference = {has_reference ? (uint8_t *)image->reference.data : NULL,
-                    image->reference.stride},
-      .mask = {(uint8_t *)image->mask.data, image->mask.stride},
-      .copy = {task->copy ? image->copy : NULL, (ptrdiff_t)image->copy_stride},
-      .room = image->width,
-  };
-  Block block = block_within(&whole, pixel_bytes, task->x, task->y, task->width, task->height);
-  size_t row_bytes = block.width * pixel_bytes;
-  if (has_no_gaps(block.pixels, row_bytes) && has_no_gaps(block.reference, row_bytes) &&
-      has_no_gaps(block.copy, row_bytes) && has_no_gaps(block.mask, block.width) &&
-      block.height > 1) {
-    block.width *= block.height;
-    block.room = block.width;
-    block.height = 1;
-  }
-  if (block.height == 1)
-    block.ahead_bytes = PREFETCH_BYTES;
-  else
-    block.ahead_rows = (ptrdiff_t)(PREFETCH_BYTES / row_bytes + 1);
-  return block;
+  runner->image = block_of_image(image);
+  size_t shortest_row = image->width * (image->mask.data ? 1 : format->pixel_bytes);
+  runner->is_too_narrow = format->sample_bytes <= 2 && shortest_row < runner->kernels->vector_bytes;
 }
 
 static void start_totals(const Runner *runner, RawTotals *totals) {
@@ -144,15 +109,27 @@ static void run_blocks(const Runner *runner, const Block *whole, NppStatsMeasure
   }
 }
 
-static void run_task(Runner *runner, const Task *task, RawTotals *totals, uint32_t *bins) {
+static bool are_side_by_side(const Task *left, const Task *right) {
+  return left->image == right->image && left->x + left->width == right->x && left->y == right->y &&
+         left->height == right->height;
+}
+
+static void run_task(const Runner *runner, const Task *task) {
   const Format *format = &runner->format;
-  set_format(runner, task->image);
-  Block whole = block_of_task(task, format->pixel_bytes);
-  size_t shortest_row = (task->x + whole.room) * (whole.mask.first ? 1 : format->pixel_bytes);
-  if (format->sample_bytes <= 2 && shortest_row < runner->kernels->vector_bytes) {
+  RawTotals *totals = runner->totals + task->totals;
+  uint32_t *bins = runner->bins + task->bins;
+  Block whole = block_within(&runner->image, format->pixel_bytes, task->x, task->y, task->width,
+                             task->height);
+  if (!(task->measure & NPPSTATS_MEASURE_DIFF))
+    whole.reference.first = NULL;
+  if (!task->copy)
+    whole.copy.first = NULL;
+  bool is_joined = join_rows(&whole, format->pixel_bytes);
+  if (runner->is_too_narrow && !(is_joined && whole.width >= MAX_VECTOR_BYTES)) {
     nppstats_reference_run(runner->plan, task, totals, bins);
     return;
   }
+  fetch_further_on(&whole, whole.width * format->pixel_bytes);
 
   bool has_bins = task->measure & NPPSTATS_MEASURE_BINS;
   start_totals(runner, totals);
@@ -164,14 +141,114 @@ static void run_task(Runner *runner, const Task *task, RawTotals *totals, uint32
     nppstats_histogram_end(runner->histogram, format);
 }
 
+static void copy_rows(const Runner *runner, size_t top, size_t height) {
+  const Block *image = &runner->image;
+  size_t pixel_bytes = runner->format.pixel_bytes;
+  Block rows = block_within(&(Block){image->pixels, .copy = image->copy}, pixel_bytes, 0, top,
+                            image->room, height);
+  join_rows(&rows, pixel_bytes);
+  for (size_t y = 0; y < rows.height; y++)
+    memcpy(row_of(rows.copy, y), row_of(rows.pixels, y), rows.width * pixel_bytes);
+}
+
+static void run_strip(const Runner *runner, const Task *first, const Task *last, size_t top,
+                      size_t height) {
+  size_t pixel_bytes = runner->format.pixel_bytes;
+  Block strip = block_within(&runner->image, pixel_bytes, 0, top, 0, height);
+  double per_pixel = 1 / (double)strip.room;
+  for (const Task *cell = first; cell <= last; cell++) {
+    double before = (double)cell->x * per_pixel;
+    double share = (double)cell->width * per_pixel;
+    Block block = {rows_at(strip.pixels, cell->x * pixel_bytes, 0),
+                   .mask = rows_at(strip.mask, cell->x, 0),
+                   .width = cell->width,
+                   .height = height,
+                   .room = strip.room - cell->x,
+                   .ahead.pixels = share_below(strip.pixels, height, before, share)};
+    if (cell->measure & NPPSTATS_MEASURE_DIFF) {
+      block.reference = rows_at(strip.reference, cell->x * pixel_bytes, 0);
+      block.ahead.reference = share_below(strip.reference, height, before, share);
+    }
+    run_blocks(runner, &block, cell->measure, runner->totals + cell->totals);
+  }
+}
+
+/* Runs the task together with those beside it, as in a row of a grid, and gives the last of them.
+ * With `copies`, also writes the image's copy of their rows. */
+static const Task *run_row(const Runner *runner, const Task *first, bool copies) {
+  const Task *end = runner->plan->tasks + runner->plan->n_tasks;
+  const Task *last = first;
+  while (last + 1 < end && are_side_by_side(last, last + 1) && !runner->is_too_narrow &&
+         !((last[0].measure | last[1].measure) & NPPSTATS_MEASURE_BINS))
+    last++;
+  if (last == first) {
+    if (copies && first->x == 0)
+      copy_rows(runner, first->y, first->height);
+    run_task(runner, first);
+    return first;
+  }
+
+  for (const Task *cell = first; cell <= last; cell++)
+    start_totals(runner, runner->totals + cell->totals);
+  size_t row_bytes = (last->x + last->width - first->x) * runner->format.pixel_bytes;
+  size_t strips = MIN((first->height * row_bytes - 1) / STRIP_BYTES + 1, first->height);
+  for (size_t i = 0; i < strips; i++) {
+    size_t top = first->y + first->height * i / strips;
+    size_t height = first->y + first->height * (i + 1) / strips - top;
+    if (copies && first->x == 0)
+      copy_rows(runner, top, height);
+    run_strip(runner, first, last, top, height);
+  }
+  return last;
+}
+
+/* The last of the tasks after `whole` if they cover it exactly, row by row; otherwise NULL. */
+static const Task *last_tile(const Plan *plan, const Task *whole) {
+  size_t top = 0;
+  bool starts_row = true;
+  for (const Task *tile = whole + 1; tile < plan->tasks + plan->n_tasks; tile++) {
+    if (starts_row ? tile->image != whole->image || tile->x != 0 || tile->y != top
+                   : !are_side_by_side(tile - 1, tile))
+      return NULL;
+    starts_row = tile->x + tile->width == whole->width;
+    top += starts_row ? tile->height : 0;
+    if (top == whole->height)
+      return tile;
+  }
+  return NULL;
+}
+
+/* A task that would read the image only to copy it leaves that to the grid that follows. Gives the
+ * last task that was run. */
+static const Task *run_some(const Runner *runner, const Task *task) {
+  const Task *last = task->copy && !task->measure ? last_tile(runner->plan, task) : NULL;
+  if (!last)
+    return run_row(runner, task, false);
+
+  const Task *done = task;
+  while (done < last)
+    done = run_row(runner, done + 1, true);
+  for (unsigned c = 0; c < runner->format.channels; c++) {
+    uint64_t count = 0;
+    for (const Task *tile = task + 1; tile <= last; tile++)
+      count += runner->totals[tile->totals + c].word[RAW_COUNT].whole;
+    runner->totals[task->totals + c].word[RAW_COUNT].whole = count;
+  }
+  return last;
+}
+
 void nppstats_run_tasks(const Kernels *kernels, Histogram *histogram, const Plan *plan,
                         RawTotals *totals, uint32_t *bins) {
-  Runner runner = {kernels, histogram, plan, nppstats_sample_type(plan->request.type)};
+  Runner runner = {kernels, histogram, plan, nppstats_sample_type(plan->request.type),
+                   totals,  bins};
   for (size_t i = 0; i < plan->n_tasks; i++) {
     const Task *task = &plan->tasks[i];
-    if (kernels)
-      run_task(&runner, task, totals + task->totals, bins + task->bins);
-    else
+    if (!kernels) {
       nppstats_reference_run(plan, task, totals + task->totals, bins + task->bins);
+      continue;
+    }
+    if (i == 0 || task->image != task[-1].image)
+      set_image(&runner, task->image);
+    i = run_some(&runner, task) - plan->tasks;
   }
 }

@@ -9,6 +9,14 @@
 /* How far ahead of the sums their input is fetched. */
 #define PREFETCH_BYTES 3072
 
+/* A row of a grid is measured in strips of at most this much of the image. A strip and the next,
+ * with their references and copies, stay in the L2 cache. */
+#define STRIP_BYTES 65536
+
+/* Blocks up to this many steps wide are walked down their columns, which spares the cost of
+ * starting each short row. */
+#define NARROW_STEPS 4
+
 /* Vectors of doubles that are summed apart before they join a block's total, which bounds both the
  * rounding error and the data that must stay in the L1 cache. */
 #define RUN_VECTORS 64

@@ -39,31 +39,25 @@ typedef struct {
   Lanes kept_bytes;
 } Sums;
 
-/* One step's loads, relative to the start of a row of the block, and the bytes that count. */
+/* The loads at one place in a row, and the bytes of them that count. */
 typedef struct {
   Bytes order, mask_order, keep;
   ptrdiff_t offset, mask_offset;
 } Step;
 
-/* A mask's vector spans eight steps of the largest pixels. */
-#define MOST_EDGES 9
-
-/* Whole steps, and then those at the right edge, which are cut short or whose loads are moved back
- * to stay within the image's row. */
+/* The format, in registers. */
 typedef struct {
-  size_t whole_steps, n_edges;
-  Step edges[MOST_EDGES];
-} Walk;
-
-typedef struct {
+  Bytes order, pixel_of;
   Words value_bits;
   Bytes flip;
   unsigned shift;
+  ptrdiff_t pixel_bytes, step_pixels;
 } Decoding;
 
 typedef struct {
   const uint8_t *pixels, *reference, *mask;
   uint8_t *copy;
+  bool copies;
 } Row;
 
 INLINE Bytes larger(Variant variant, Bytes a, Bytes b) {
@@ -120,73 +114,95 @@ INLINE void add_step(Variant variant, const Decoding *decoding, Row row, const S
         (Words)larger(variant, values, others) - (Words)smaller(variant, values, others);
     add_moments(variant, variant.measure >> 3, &sums->diff, (Bytes)distances & keep);
   }
-  if (row.copy)
+  if (row.copies)
     memcpy(row.copy + step->offset, &raw, sizeof raw);
 }
 
-INLINE void plan_walk(Variant variant, const Format *format, const Block *block, Walk *walk) {
-  ptrdiff_t pixel_bytes = variant.reordered ? format->pixel_bytes : 1U + variant.words;
-  ptrdiff_t step_pixels = variant.reordered ? format->step_pixels : VECTOR_BYTES / pixel_bytes;
-  ptrdiff_t width = (ptrdiff_t)block->width;
-  ptrdiff_t last_load = (ptrdiff_t)block->room * pixel_bytes - VECTOR_BYTES;
-  ptrdiff_t last_mask_load = (ptrdiff_t)block->room - VECTOR_BYTES;
-
-  ptrdiff_t x = width / step_pixels * step_pixels;
-  while (x > 0 && ((x - step_pixels) * pixel_bytes > last_load ||
-                   (variant.masked && x - step_pixels > last_mask_load)))
-    x -= step_pixels;
-  walk->whole_steps = x / step_pixels;
-
-  Bytes pixel_of = load(format->pixel_of);
-  for (walk->n_edges = 0; x < width; x += step_pixels) {
-    Step *edge = &walk->edges[walk->n_edges++];
-    edge->offset = MIN(x * pixel_bytes, last_load);
-    edge->mask_offset = MIN(x, last_mask_load);
-    uint8_t moved = x * pixel_bytes - edge->offset;
-    edge->order = load(format->order) + moved;
-    edge->mask_order = pixel_of + (uint8_t)(x - edge->mask_offset);
-    uint8_t first = variant.reordered ? 0 : moved / pixel_bytes;
-    edge->keep = (Bytes)(pixel_of - first < (uint8_t)MIN(width - x, step_pixels));
-  }
+INLINE Row row_at(Variant variant, const Block *block, size_t y, bool copies) {
+  return (Row){row_of(block->pixels, y),
+               variant.measure & DIFF ? row_of(block->reference, y) : NULL,
+               variant.masked ? row_of(block->mask, y) : NULL,
+               copies ? row_of(block->copy, y) : NULL, copies};
 }
 
-INLINE void prefetch_step(Variant variant, const Block *block, Row row, ptrdiff_t offset) {
-  ptrdiff_t bytes = offset + block->ahead_bytes;
-  prefetch(row.pixels, block->ahead_rows * block->pixels.stride + bytes);
+INLINE void prefetch_step(Variant variant, const Block *block, size_t y, ptrdiff_t offset,
+                          bool copies) {
+  prefetch(ahead_of(block->ahead.pixels, y) + offset);
   if (variant.measure & DIFF)
-    prefetch(row.reference, block->ahead_rows * block->reference.stride + bytes);
-  if (row.copy)
-    prefetch(row.copy, block->ahead_rows * block->copy.stride + bytes);
+    prefetch(ahead_of(block->ahead.reference, y) + offset);
+  if (copies)
+    prefetch(ahead_of(block->ahead.copy, y) + offset);
 }
 
-INLINE Sums sum_block(Variant variant, const Format *format, Block block, const Walk *walk) {
-  Decoding decoding = {.value_bits = (Words){0} + (uint16_t)((1U << format->depth) - 1),
-                       .flip = variant.words ? (Bytes)((Words){0} + (uint16_t)format->bias)
-                                             : (Bytes){0} + (uint8_t)format->bias,
-                       .shift = format->shift};
-  Step step = {load(format->order), load(format->pixel_of), ~(Bytes){0}};
-  ptrdiff_t step_pixels = format->step_pixels;
-  ptrdiff_t step_bytes = variant.reordered ? step_pixels * format->pixel_bytes : VECTOR_BYTES;
-  ptrdiff_t end = (ptrdiff_t)walk->whole_steps * step_bytes;
-  const Step *last_edge = walk->edges + walk->n_edges;
-  Sums sums = {.min = ~(Bytes){0}};
-
-  for (size_t y = 0; y < block.height; y++) {
-    Row row = {row_of(block.pixels, y), variant.measure & DIFF ? row_of(block.reference, y) : NULL,
-               variant.masked ? row_of(block.mask, y) : NULL,
-               block.copy.first ? row_of(block.copy, y) : NULL};
-    step.mask_offset = 0;
-    for (step.offset = 0; step.offset < end; step.offset += step_bytes) {
-      prefetch_step(variant, &block, row, step.offset);
-      add_step(variant, &decoding, row, &step, &sums);
-      step.mask_offset += step_pixels;
+/* Along each row, up to pixel `end`, in steps that are whole and that load only from that row. */
+INLINE void walk_rows(Variant variant, const Decoding *decoding, const Block *block, ptrdiff_t end,
+                      Sums *sums) {
+  bool copies = block->copy.first;
+  for (size_t y = 0; y < block->height; y++) {
+    Row row = row_at(variant, block, y, copies);
+    Step step = {decoding->order, decoding->pixel_of, ~(Bytes){0}};
+    for (; step.mask_offset < end; step.mask_offset += decoding->step_pixels) {
+      prefetch_step(variant, block, y, step.offset, copies);
+      add_step(variant, decoding, row, &step, sums);
+      step.offset += decoding->step_pixels * decoding->pixel_bytes;
     }
-    for (const Step *edge = walk->edges; edge < last_edge; edge++) {
-      prefetch_step(variant, &block, row, edge->offset);
-      add_step(variant, &decoding, row, edge, &sums);
-    }
+    if (end < (ptrdiff_t)block->width)
+      prefetch_step(variant, block, y, step.offset, copies);
   }
-  return sums;
+}
+
+/* The step at pixel `x`, cut short at the block's edge, and with its loads moved back where they
+ * would pass the end of the image's row. */
+INLINE Step step_at(Variant variant, const Decoding *decoding, const Block *block, ptrdiff_t x) {
+  ptrdiff_t room = (ptrdiff_t)block->room;
+  ptrdiff_t offset = MIN(x * decoding->pixel_bytes, room * decoding->pixel_bytes - VECTOR_BYTES);
+  ptrdiff_t mask_offset = MIN(x, room - VECTOR_BYTES);
+  uint8_t moved = x * decoding->pixel_bytes - offset;
+  uint8_t first = variant.reordered ? 0 : moved / decoding->pixel_bytes;
+  uint8_t pixels = MIN((ptrdiff_t)block->width - x, decoding->step_pixels);
+  return (Step){decoding->order + moved, decoding->pixel_of + (uint8_t)(x - mask_offset),
+                (Bytes)(decoding->pixel_of - first < pixels), offset, mask_offset};
+}
+
+INLINE void walk_column(Variant variant, const Decoding *decoding, const Block *block, ptrdiff_t x,
+                        Sums *sums) {
+  bool copies = block->copy.first;
+  Step step = step_at(variant, decoding, block, x);
+  for (size_t y = 0; y < block->height; y++) {
+    prefetch_step(variant, block, y, step.offset, copies);
+    add_step(variant, decoding, row_at(variant, block, y, copies), &step, sums);
+  }
+}
+
+INLINE Decoding decoding_of(Variant variant, const Format *format) {
+  ptrdiff_t pixel_bytes = variant.reordered ? format->pixel_bytes : 1U + variant.words;
+  return (Decoding){.order = load(format->order),
+                    .pixel_of = load(format->pixel_of),
+                    .value_bits = (Words){0} + (uint16_t)((1U << format->depth) - 1),
+                    .flip = variant.words ? (Bytes)((Words){0} + (uint16_t)format->bias)
+                                          : (Bytes){0} + (uint8_t)format->bias,
+                    .shift = format->shift,
+                    .pixel_bytes = pixel_bytes,
+                    .step_pixels =
+                        variant.reordered ? format->step_pixels : VECTOR_BYTES / pixel_bytes};
+}
+
+/* Gives the samples that went into each channel's lanes, with the zeros for those left out. The
+ * block is a copy, which stores to the image's copy cannot be taken to change. */
+INLINE uint64_t walk_block(Variant variant, const Format *format, Block block, Sums *sums) {
+  Decoding decoding = decoding_of(variant, format);
+  ptrdiff_t step = decoding.step_pixels;
+  ptrdiff_t width = (ptrdiff_t)block.width;
+  ptrdiff_t x = 0;
+  if (width > NARROW_STEPS * step) {
+    ptrdiff_t span = variant.masked ? VECTOR_BYTES : (VECTOR_BYTES - 1) / decoding.pixel_bytes + 1;
+    ptrdiff_t reach = MIN(width, (ptrdiff_t)block.room - span + step);
+    x = MAX(reach, 0) / step * step;
+    walk_rows(variant, &decoding, &block, x, sums);
+  }
+  for (; x < width; x += step)
+    walk_column(variant, &decoding, &block, x, sums);
+  return x * block.height;
 }
 
 INLINE uint64_t total_in(Lanes lanes, Bytes where) {
@@ -199,8 +215,6 @@ INLINE int64_t largest_in(Variant variant, Bytes values, Bytes where) {
   return largest_of(variant.words ? words : max_words(words & 0xff, words >> 8));
 }
 
-/* `terms` counts the samples of a channel's lanes, with those that were zeroed to leave them out.
- */
 INLINE uint64_t squares_in(Variant variant, const Moments *moments, Bytes where, uint64_t sum,
                            uint64_t terms) {
   if (!variant.words)
@@ -244,10 +258,8 @@ INLINE void fold_channel(Variant variant, const Format *format, const Block *blo
 
 INLINE void add_block(Variant variant, const Format *format, const Block *block,
                       RawTotals *totals) {
-  Walk walk;
-  plan_walk(variant, format, block, &walk);
-  Sums sums = sum_block(variant, format, *block, &walk);
-  uint64_t terms = (walk.whole_steps + walk.n_edges) * block->height * format->step_pixels;
+  Sums sums = {.min = ~(Bytes){0}};
+  uint64_t terms = walk_block(variant, format, *block, &sums);
   for (uint8_t c = 0; c < (variant.reordered ? format->channels : 1); c++) {
     Bytes where = variant.reordered ? (Bytes)(load(format->channel_of) == c) : ~(Bytes){0};
     if (format->measured >> c & 1)

@@ -28,10 +28,11 @@ INLINE Lanes sum_squared_signed_words(Words words) {
 
 #else
 INLINE Bytes load_in_order(const uint8_t *from, Bytes order) {
-  Bytes bytes = {0};
-  for (size_t i = 0; i < sizeof bytes; i++)
-    bytes[i] = from[order[i] % sizeof bytes];
-  return bytes;
+  uint64_t halves[2] = {0, 0};
+#pragma GCC unroll 16
+  for (size_t i = 0; i < sizeof order; i++)
+    halves[i / 8] |= (uint64_t)from[order[i] % sizeof order] << 8 * (i % 8);
+  return (Bytes)(Quads){GUINT64_TO_LE(halves[0]), GUINT64_TO_LE(halves[1])};
 }
 
 INLINE Lanes sum_bytes(Bytes bytes) {

@@ -17,7 +17,7 @@ typedef struct {
 
 /* The next block's data, fetched during the arithmetic of this one. */
 typedef struct {
-  const uint8_t *pixels, *reference, *copy;
+  uintptr_t pixels, reference, copy;
   ptrdiff_t offset, pace;
 } Fetcher;
 
@@ -81,9 +81,9 @@ INLINE void add_to_counts(uint32_t counts[64], Bytes sixteens, Bytes ones) {
 }
 
 INLINE void fetch_more(Fetcher *fetcher) {
-  prefetch(fetcher->pixels, fetcher->offset);
-  prefetch(fetcher->reference, fetcher->offset);
-  prefetch(fetcher->copy, fetcher->offset);
+  prefetch(fetcher->pixels + fetcher->offset);
+  prefetch(fetcher->reference + fetcher->offset);
+  prefetch(fetcher->copy + fetcher->offset);
   fetcher->offset += fetcher->pace;
 }
 
@@ -196,10 +196,10 @@ INLINE void count_channel(bool words, const Format *format, const Block *block, 
 
 static Fetcher fetcher_after(const Format *format, const Block *block) {
   const Rows *all[] = {&block->pixels, &block->reference, &block->copy};
-  const uint8_t *next[3];
+  uintptr_t next[3];
   for (size_t i = 0; i < 3; i++) {
     const Rows *rows = all[i]->first ? all[i] : &block->pixels;
-    next[i] = rows->first;
+    next[i] = (uintptr_t)rows->first;
     next[i] +=
         block->height > 1 ? block->height * rows->stride : block->width * format->pixel_bytes;
   }

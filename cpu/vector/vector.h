@@ -30,9 +30,8 @@ INLINE Bytes load(const void *from) {
   return vector;
 }
 
-/* The address may be outside any object, which pointer arithmetic does not allow. */
-INLINE void prefetch(const void *base, ptrdiff_t offset) {
-  __builtin_prefetch((const void *)((uintptr_t)base + offset));
+INLINE void prefetch(uintptr_t address) {
+  __builtin_prefetch((const void *)address);
 }
 
 /* `where` is all ones or all zeros in each element. */

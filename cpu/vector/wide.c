@@ -30,7 +30,7 @@ typedef struct {
   const uint8_t *pixels, *reference;
   size_t parts;
   bool has_values;
-  ptrdiff_t ahead, reference_ahead;
+  uintptr_t pixels_ahead, reference_ahead;
   /* With room to load eight bytes at its last pixel. */
   uint8_t mask[RUN_VECTORS * DOUBLES + sizeof(uint64_t)];
 } Run;
@@ -164,9 +164,9 @@ INLINE void add_run(Variant variant, const Run *run, Period *period) {
     for (; part + DOUBLES <= run->parts; part += period->phases * DOUBLES) {
       const uint8_t *pixels = run->pixels + part * variant.part_bytes;
       const uint8_t *reference = run->reference ? run->reference + part * variant.part_bytes : NULL;
-      prefetch(pixels, run->ahead);
+      prefetch(run->pixels_ahead + part * variant.part_bytes);
       if (reference)
-        prefetch(reference, run->reference_ahead);
+        prefetch(run->reference_ahead + part * variant.part_bytes);
       add_vector(variant, run->has_values, pixels, reference, unmasked(variant, run, phase, pixel),
                  &sums);
       pixel += period->pixels;
@@ -181,8 +181,6 @@ INLINE void add_rows(Variant variant, const Format *format, const Block *block,
                      NppStatsMeasure measure, Period *period) {
   Run run;
   run.has_values = measure & NPPSTATS_MEASURE_VALUES;
-  run.ahead = block->ahead_rows * block->pixels.stride + block->ahead_bytes;
-  run.reference_ahead = block->ahead_rows * block->reference.stride + block->ahead_bytes;
   size_t most = RUN_VECTORS * period->pixels;
   for (size_t y = 0; y < block->height; y++) {
     for (size_t x = 0; x < block->width; x += most) {
@@ -190,6 +188,8 @@ INLINE void add_rows(Variant variant, const Format *format, const Block *block,
       size_t offset = x * format->pixel_bytes;
       run.pixels = row_of(block->pixels, y) + offset;
       run.reference = block->reference.first ? row_of(block->reference, y) + offset : NULL;
+      run.pixels_ahead = ahead_of(block->ahead.pixels, y) + offset;
+      run.reference_ahead = ahead_of(block->ahead.reference, y) + offset;
       run.parts = pixels * format->pixel_bytes / variant.part_bytes;
       if (variant.masked) {
         memcpy(run.mask, row_of(block->mask, y) + x, pixels);
