@@ -31,6 +31,18 @@ if have_cuda and not is_disabler(gpu_bench_dep)
     suite: 'gpu', timeout: 600)
 endif
 
+# Optimised in any build, since the bare read is a yardstick.
+cpu_read = static_library('cpu-read', 'cpu-read.c', c_args: '-O2', pic: true)
+benchmark('cpu-frames',
+  executable('cpu-frames', 'cpu-frames.c', link_with: cpu_read, dependencies: nppstats_dep),
+  args: ['--csv', meson.current_build_dir() / 'cpu-frames.csv'], suite: 'cpu', timeout: 600)
+
+cpu_opencv = shared_module('cpu-opencv', 'cpu-opencv.c',
+  link_with: cpu_read, dependencies: nppstats_dep)
+bench_tables += meson.current_build_dir() / 'cpu-opencv.csv'
+benchmark('cpu-opencv', find_program('cpu-opencv.py'),
+  args: [cpu_opencv, '--csv', bench_tables[-1]], suite: 'cpu', timeout: 1200)
+
 # Last, and of the tables that the benchmarks above have left.
 python = import('python').find_installation(modules: ['matplotlib'], required: false)
 if python.found() and bench_tables.length() > 0

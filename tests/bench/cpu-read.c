@@ -1,0 +1,28 @@
+#include "cpu-read.h"
+
+#include <string.h>
+
+typedef uint64_t Line __attribute__((vector_size(64)));
+
+#ifdef __x86_64__
+__attribute__((target_clones("avx512f", "avx2", "default")))
+#endif
+static uint64_t
+read_rows(const uint8_t *rows, size_t row_bytes, size_t height, size_t stride) {
+  Line bits = {0};
+  for (const uint8_t *row = rows; row < rows + height * stride; row += stride) {
+    /* The last load of a row overlaps the one before. */
+    for (size_t x = 0; x < row_bytes; x += sizeof bits) {
+      Line line;
+      memcpy(&line, row + (x + sizeof line < row_bytes ? x : row_bytes - sizeof line), sizeof line);
+      bits |= line;
+    }
+  }
+  return bits[0] | bits[1] | bits[2] | bits[3] | bits[4] | bits[5] | bits[6] | bits[7];
+}
+
+uint64_t bare_read(const uint8_t *rows, size_t row_bytes, size_t height, size_t stride) {
+  if (stride == row_bytes)
+    return read_rows(rows, row_bytes * height, 1, row_bytes * height);
+  return read_rows(rows, row_bytes, height, stride);
+}
