@@ -3,6 +3,10 @@ cpu_sources = files('backend.c', 'buffer.c', 'dispatch.c', 'reference.c', 'tasks
 # These follow a distribution's own flags, so its build is as fast as any. Contraction is off
 # because a fused multiply-add would lengthen the chain of each running sum.
 kernel_args = ['-O3', '-ffp-contract=off', '-fno-math-errno']
+if get_option('b_sanitize') != 'none'
+  # Instrumented, the many copies of the loops would take minutes to optimise.
+  kernel_args += ['-O1', '-g1']
+endif
 
 # The features are those that dispatch.c looks for.
 instruction_sets = {'portable': ['-DVECTOR_BYTES=16']}
