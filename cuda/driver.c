@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 
 #include "core/check.h"
-#include "cuda/tuning.h"
 
 /* Generated from device/kernels.cu. */
 extern const unsigned long long nppstats_fatbin[];
@@ -136,7 +135,7 @@ gboolean nppstats_launch(const Gpu *gpu, const Grid *grid, Launch *launch, CUstr
       .gridDimX = grid->blocks,
       .gridDimY = 1,
       .gridDimZ = 1,
-      .blockDimX = BLOCK_THREADS,
+      .blockDimX = grid->threads,
       .blockDimY = 1,
       .blockDimZ = 1,
       .sharedMemBytes = grid->shared_bytes,

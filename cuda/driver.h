@@ -70,7 +70,7 @@ const Gpu *nppstats_current_gpu(GError **error);
 
 typedef struct {
   unsigned kernel; /* row of NPPSTATS_KERNELS */
-  unsigned blocks;
+  unsigned blocks, threads;
   unsigned shared_bytes;
 } Grid;
 

@@ -8,28 +8,29 @@ static gboolean launch_plan(const Plan *plan, const NppStatsOutput *output, GErr
   const Gpu *gpu = nppstats_current_gpu(error);
   if (!gpu)
     return FALSE;
-  bool wants_bins = plan->request.measure == NPPSTATS_MEASURE_BINS;
   const Plane plane = nppstats_plane_of(plan->request.images, plan->request.measure);
   Schedule schedule;
   Tile tile;
   nppstats_schedule_begin(&schedule, plan);
-  nppstats_schedule_tiles(&schedule, plan, gpu, &plane, !wants_bins, &tile);
+  nppstats_schedule_tiles(&schedule, plan, gpu, &plane, &tile);
   /* One slot is lost to alignment. */
   if (schedule.scratch_slots >= NPPSTATS_SCRATCH_BYTES / sizeof(Slot))
     return REFUSE(error, SIZE, "the image needs more than NPPSTATS_SCRATCH_BYTES of scratch");
 
   Launch *launch = &schedule.launch;
   launch->scratch = ((uintptr_t)output->scratch + sizeof(Slot) - 1) / sizeof(Slot) * sizeof(Slot);
-  if (wants_bins) {
+  if (plan->request.measure == NPPSTATS_MEASURE_BINS) {
     for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
       launch->bins[channel].counts = (uintptr_t)output->bins[channel];
   } else {
     NppStatsFormat format = output->format;
-    launch->figures = (uintptr_t)output->values;
-    launch->formula = *nppstats_formula(output->figure);
-    launch->figure_bits = format == NPPSTATS_AS_DOUBLE || format == NPPSTATS_AS_INT64 ? 64 : 32;
-    launch->figure_is_integer = format == NPPSTATS_AS_INT32 || format == NPPSTATS_AS_INT64;
-    launch->scale = output->scale;
+    launch->output = (Output){
+        .figures = (uintptr_t)output->values,
+        .formula = *nppstats_formula(output->figure),
+        .bits = format == NPPSTATS_AS_DOUBLE || format == NPPSTATS_AS_INT64 ? 64 : 32,
+        .is_integer = format == NPPSTATS_AS_INT32 || format == NPPSTATS_AS_INT64,
+        .scale = output->scale,
+    };
   }
   return nppstats_launch(gpu, &schedule.grid, launch, output->stream, error);
 }

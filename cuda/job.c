@@ -11,13 +11,13 @@ typedef struct {
   Staging staging;
   GArray *planes, *tiles;
   GArray *tile_totals; /* for each tile, the index of its first RawTotals */
-  GArray *totals;
+  GArray *totals, *bins;
+  BinMap bin_maps[NPPSTATS_MAX_CHANNELS];
 
-  /* Result slots, then bins, then the tables of planes and tiles. */
+  /* Result slots, then the tables of planes and tiles. */
   CudaBuffer pinned;
-  uint32_t *bins;
   uint64_t tag;
-  uint32_t slots, arrived_slots;
+  size_t collected_tiles;
 } Job;
 
 #define ITEMS(array, Type) ((Type *)(void *)(array)->data)
@@ -30,6 +30,7 @@ void *nppstats_cuda_job_new(void *engine) {
       .tiles = g_array_new(FALSE, FALSE, sizeof(Tile)),
       .tile_totals = g_array_new(FALSE, FALSE, sizeof(size_t)),
       .totals = g_array_new(FALSE, FALSE, sizeof(RawTotals)),
+      .bins = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
       .pinned = {NPPSTATS_MEMORY_PINNED},
   };
   nppstats_staging_init(&job->staging);
@@ -44,6 +45,7 @@ void nppstats_cuda_job_free(void *state) {
   g_array_unref(job->tiles);
   g_array_unref(job->tile_totals);
   g_array_unref(job->totals);
+  g_array_unref(job->bins);
   g_free(job);
 }
 
@@ -89,8 +91,7 @@ static gboolean attach_memory(Job *job, const Plan *plan, Schedule *schedule, GE
   Launch *launch = &schedule->launch;
   size_t plane_bytes = job->planes->len > INLINE_PLANES ? job->planes->len * sizeof(Plane) : 0;
   size_t tile_bytes = job->tiles->len > INLINE_TILES ? schedule->grid.blocks * sizeof(Tile) : 0;
-  size_t bins_at = whole_lines(schedule->result_slots * sizeof(Slot));
-  size_t planes_at = bins_at + whole_lines(plan->n_bins * sizeof(uint32_t));
+  size_t planes_at = whole_lines(schedule->result_slots * sizeof(Slot));
   size_t tiles_at = planes_at + whole_lines(plane_bytes);
   if (!nppstats_cuda_buffer_reserve(engine, &job->pinned, tiles_at + tile_bytes, error) ||
       !nppstats_cuda_buffer_reserve(engine, &engine->bins, plan->n_bins * sizeof(uint32_t),
@@ -100,10 +101,8 @@ static gboolean attach_memory(Job *job, const Plan *plan, Schedule *schedule, GE
     return FALSE;
 
   char *pinned = job->pinned.data;
-  job->bins = (uint32_t *)(void *)(pinned + bins_at);
   launch->results = (uintptr_t)pinned;
   launch->scratch = (uintptr_t)engine->scratch.data;
-  launch->host_bins_distance = (uintptr_t)job->bins - (uintptr_t)engine->bins.data;
   for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
     launch->bins[channel].counts =
         (uintptr_t)engine->bins.data + plan->bin_offset[channel] * sizeof(uint32_t);
@@ -125,20 +124,21 @@ static gboolean queue(Job *job, const Plan *plan, GError **error) {
   nppstats_schedule_begin(&schedule, plan);
   if (!nppstats_stage(&job->staging, engine, plan, &schedule, planes, &reads_host, error))
     return FALSE;
-  nppstats_schedule_tiles(&schedule, plan, engine->gpu, planes, true, ITEMS(job->tiles, Tile));
+  nppstats_schedule_tiles(&schedule, plan, engine->gpu, planes, ITEMS(job->tiles, Tile));
   if (reads_host)
-    schedule.launch.prefetch_runs = 0;
+    schedule.launch.prefetch_spacing = 0;
   if (!attach_memory(job, plan, &schedule, error) ||
       !nppstats_launch(engine->gpu, &schedule.grid, &schedule.launch, engine->stream, error))
     return FALSE;
   job->tag = schedule.launch.tag;
-  job->slots = schedule.result_slots;
+  memcpy(job->bin_maps, schedule.launch.bins, sizeof job->bin_maps);
   return TRUE;
 }
 
 gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error) {
   Job *job = state;
-  job->slots = job->arrived_slots = 0;
+  job->collected_tiles = 0;
+  g_array_set_size(job->bins, plan->n_bins);
   g_array_set_size(job->planes, plan->request.n_images);
   g_array_set_size(job->tiles, plan->n_tasks);
   g_array_set_size(job->tile_totals, plan->n_tasks);
@@ -155,15 +155,52 @@ gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error) {
   return is_queued;
 }
 
+static bool take_slot(const Slot *slot, uint64_t tag, uint64_t *value) {
+  uint64_t check = __atomic_load_n(&slot->check, __ATOMIC_ACQUIRE);
+  *value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
+  return (check ^ *value) == tag;
+}
+
+static bool collect_bins(const Slot *slot, uint64_t tag, uint32_t *bins, uint32_t count) {
+  for (uint32_t bin = 0; bin < count; bin += 2) {
+    uint64_t pair = 0;
+    if (!take_slot(slot++, tag, &pair))
+      return false;
+    bins[bin] = (uint32_t)pair;
+    if (bin + 1 < count)
+      bins[bin + 1] = pair >> 32;
+  }
+  return true;
+}
+
+/* False if some of the tile's results have yet to arrive. */
+static bool collect_tile(Job *job, size_t index) {
+  const Tile *tile = &ITEMS(job->tiles, Tile)[index];
+  const Plane *plane = &ITEMS(job->planes, Plane)[tile->plane];
+  const Slot *slot = (const Slot *)job->pinned.data + tile->results;
+  RawTotals *totals = &ITEMS(job->totals, RawTotals)[ITEMS(job->tile_totals, size_t)[index]];
+  for (uint32_t rows = tile->words; rows; rows &= rows - 1) {
+    unsigned row = __builtin_ctz(rows);
+    if (!take_slot(slot++, job->tag, &totals[row / RAW_WORDS].word[row % RAW_WORDS].whole))
+      return false;
+  }
+  for (size_t channel = 0, first_bin = tile->bins; channel < plane->channels; channel++) {
+    const BinMap *map = &job->bin_maps[channel];
+    totals[channel].word[RAW_COUNT] = totals[0].word[RAW_COUNT];
+    if ((tile->flags & TILE_HAS_BINS) && (plane->measured_channels >> channel & 1) &&
+        !collect_bins(slot + map->first_result, job->tag, ITEMS(job->bins, uint32_t) + first_bin,
+                      map->count))
+      return false;
+    first_bin += map->count;
+  }
+  return true;
+}
+
 gboolean nppstats_cuda_is_ready(void *state) {
   Job *job = state;
-  for (; job->arrived_slots < job->slots; job->arrived_slots++) {
-    const Slot *slot = (const Slot *)job->pinned.data + job->arrived_slots;
-    uint64_t check = __atomic_load_n(&slot->check, __ATOMIC_ACQUIRE);
-    if ((check ^ __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE)) != job->tag)
-      return FALSE;
-  }
-  return TRUE;
+  while (job->collected_tiles < job->tiles->len && collect_tile(job, job->collected_tiles))
+    job->collected_tiles++;
+  return job->collected_tiles == job->tiles->len;
 }
 
 /* A launch that failed writes nothing more, and only the stream can tell. */
@@ -203,19 +240,6 @@ static gboolean await_results(Job *job, GError **error) {
 
 gboolean nppstats_cuda_wait(void *state, RawResults *results, GError **error) {
   Job *job = state;
-  if (!await_results(job, error))
-    return FALSE;
-  for (size_t i = 0; i < job->tiles->len; i++) {
-    const Tile *tile = &ITEMS(job->tiles, Tile)[i];
-    const Slot *slot = (const Slot *)job->pinned.data + tile->results;
-    RawTotals *totals = &ITEMS(job->totals, RawTotals)[ITEMS(job->tile_totals, size_t)[i]];
-    for (uint32_t rows = tile->words; rows; rows &= rows - 1) {
-      unsigned row = __builtin_ctz(rows);
-      totals[row / RAW_WORDS].word[row % RAW_WORDS].whole = slot++->value;
-    }
-    for (unsigned channel = 1; channel < ITEMS(job->planes, Plane)[tile->plane].channels; channel++)
-      totals[channel].word[RAW_COUNT] = totals[0].word[RAW_COUNT];
-  }
-  *results = (RawResults){ITEMS(job->totals, RawTotals), job->bins};
-  return TRUE;
+  *results = (RawResults){ITEMS(job->totals, RawTotals), ITEMS(job->bins, uint32_t)};
+  return await_results(job, error);
 }

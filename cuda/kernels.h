@@ -42,8 +42,10 @@ enum {
   KERNEL(int8_moments, KIND_INT8, DOES_MOMENTS)                                                    \
   KERNEL(int8_all, KIND_INT8, DOES_MOMENTS | DOES_BINS)                                            \
   KERNEL(int16_sum, KIND_INT16, DOES_SUM | DOES_CHANNELS)                                          \
+  KERNEL(int16_squares, KIND_INT16, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \
   KERNEL(int16_values, KIND_INT16, DOES_VALUES | DOES_CHANNELS)                                    \
   KERNEL(int16_error, KIND_INT16, DOES_DIFF_SUM)                                                   \
+  KERNEL(int16_signal, KIND_INT16, DOES_DIFF)                                                      \
   KERNEL(int16_diff, KIND_INT16, DOES_ANY_DIFF)                                                    \
   KERNEL(int16_bins, KIND_INT16, DOES_BINS | DOES_CHANNELS)                                        \
   KERNEL(int16_moments, KIND_INT16, DOES_MOMENTS)                                                  \
@@ -56,9 +58,13 @@ enum {
   KERNEL(float_all, KIND_FLOAT, DOES_MOMENTS | DOES_BINS)                                          \
   KERNEL(double_diff, KIND_DOUBLE, DOES_DIFF)                                                      \
   KERNEL(double_all, KIND_DOUBLE, DOES_MOMENTS)                                                    \
+  KERNEL(complex_int16_error, KIND_COMPLEX_INT16, DOES_DIFF_SUM)                                   \
   KERNEL(complex_int16_all, KIND_COMPLEX_INT16, DOES_ANY_DIFF)                                     \
+  KERNEL(complex_int32_error, KIND_COMPLEX_INT32, DOES_DIFF_SUM)                                   \
   KERNEL(complex_int32_all, KIND_COMPLEX_INT32, DOES_ANY_DIFF)                                     \
+  KERNEL(complex_float_diff, KIND_COMPLEX_FLOAT, DOES_DIFF)                                        \
   KERNEL(complex_float_all, KIND_COMPLEX_FLOAT, DOES_ANY_DIFF)                                     \
+  KERNEL(complex_double_diff, KIND_COMPLEX_DOUBLE, DOES_DIFF)                                      \
   KERNEL(complex_double_all, KIND_COMPLEX_DOUBLE, DOES_ANY_DIFF)
 
 /* A pack is what a thread takes at once: the fewest 16-byte vectors that hold whole pixels. */

@@ -12,6 +12,7 @@ enum {
   TILE_WORDS = NPPSTATS_MAX_CHANNELS * RAW_WORDS,
   BYTE_VALUES = 256,
   WARP_LANES = 32,
+  PREFETCH_EVERY_RUN = 256,
 };
 
 typedef struct {
@@ -47,14 +48,16 @@ enum {
 typedef struct {
   uint64_t x, width;
   uint32_t y, height;
+  uint32_t pack_pixels;
   uint32_t head, packs, edges;
   uint32_t row_multiplier, row_shift; /* pack n is in row (2n * multiplier) >> (32 + shift) */
   uint32_t plane, flags;
   uint32_t first_block, parts, windows;
   uint32_t part_packs, part_edges;
   uint32_t words; /* bit channel * RAW_WORDS + word for each total to gather; bit 0 is the count */
-  uint32_t scratch; /* its first slot there: a gate for each window, then `parts` for each word */
-  uint32_t results; /* its first slot there: one for each word, then one for each window */
+  /* Its first slot there: a gate for each window, then `parts` for each word and later window. */
+  uint32_t scratch;
+  uint32_t results; /* its first slot there: one for each word, then one for each two bins */
   uint32_t bins;    /* index of its first bin */
 } Tile;
 
@@ -70,7 +73,8 @@ typedef struct {
   uint32_t count;
   int32_t lower;
   uint32_t width, wider_bins;
-  uint32_t reciprocal; /* (2^32 - 1) / width */
+  uint32_t reciprocal;   /* (2^32 - 1) / width */
+  uint32_t first_result; /* among the slots of a tile's bins */
 } BinMap;
 
 /* Applied to each 32-bit word of integer samples, in this order. */
@@ -78,29 +82,39 @@ typedef struct {
   uint32_t byte_order, shift, keep, flip;
 } Decoding;
 
+/* One figure for each measured channel, left on the device. */
+typedef struct {
+  uint64_t figures; /* 0 for none */
+  Formula formula;
+  uint32_t bits, is_integer;
+  int32_t scale;
+} Output;
+
+/* What a kernel needs late comes first, in the line that it reads first anyway. */
 typedef struct {
   uint64_t tag; /* never 0, and used by no other launch */
   uint64_t scratch;
-  uint32_t prefetch_runs; /* for each block */
+  uint64_t results; /* the host's slots; 0 where results stay on the device */
   Decoding decoding;
   uint32_t bias; /* what `flip` adds to a signed sample */
 
-  uint64_t plane_table; /* 0 where the planes are inline */
-  uint64_t tile_table;  /* an entry for each block; 0 where the tiles are inline */
-  Tile tiles[INLINE_TILES];
-  Plane planes[INLINE_PLANES];
-
-  BinMap bins[NPPSTATS_MAX_CHANNELS];
-  uint32_t window_bins;   /* of each channel */
+  uint32_t window_bins;   /* of each channel; even where there are several windows */
   uint32_t channel_words; /* of shared memory */
   uint32_t searches;      /* whether bins are found by search, or else by division */
 
-  /* Either totals and bins go to the host's slots, the bins this far from where they add up... */
-  uint64_t results;
-  uint64_t host_bins_distance;
-  /* ...or one figure for each measured channel stays on the device. */
-  uint64_t figures;
-  Formula formula;
-  uint32_t figure_bits, figure_is_integer;
-  int32_t scale;
+  uint32_t prefetch_spacing; /* PREFETCH_EVERY_RUN and up; 0 for none */
+  uint32_t has_one_plane;
+  uint64_t plane_table; /* 0 where the planes are inline */
+  uint64_t tile_table;  /* an entry for each block; 0 where the tiles are inline */
+  uint32_t first_blocks[INLINE_TILES];
+
+  Output output;
+  BinMap bins[NPPSTATS_MAX_CHANNELS];
+  Tile tiles[INLINE_TILES];
+  Plane planes[INLINE_PLANES];
 } Launch;
+
+/* The parts of a channel's shared memory, for samples wider than 8 bits (device/histogram.cuh). */
+#define COUNT_WORDS(bins) ((bins) / 4 * 4 + 4)
+#define SEARCH_CELLS(bins) (2 * (bins) + 4)
+#define SEARCH_WORDS(bins) (4 + (bins) + 2 + SEARCH_CELLS(bins) / 2)

@@ -63,32 +63,37 @@ static bool set_bin_map(BinMap *map, const NppStatsBins *bins) {
   return true;
 }
 
+/* Of shared memory, for samples wider than 8 bits. A multiple of 4. */
+static uint32_t channel_words(const Launch *launch, uint32_t bins) {
+  return COUNT_WORDS(bins) + (launch->searches ? divide_up(SEARCH_WORDS(bins), 4) * 4 : 0);
+}
+
 static void set_bins(Schedule *schedule, const NppStatsRequest *request) {
   Launch *launch = &schedule->launch;
   uint32_t channels = 0;
   uint32_t most = 0;
+  uint32_t results = 0;
   for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
-    if (request->bins[channel].count == 0)
-      continue;
-    launch->searches |= !set_bin_map(&launch->bins[channel], &request->bins[channel]);
-    most = MAX(most, request->bins[channel].count);
-    channels = channel + 1;
+    const NppStatsBins *bins = &request->bins[channel];
+    if (bins->count) {
+      launch->searches |= !set_bin_map(&launch->bins[channel], bins);
+      most = MAX(most, bins->count);
+      channels = channel + 1;
+    }
+    launch->bins[channel].first_result = results;
+    results += divide_up(bins->count, 2);
   }
   if (channels == 0)
     return;
 
-  /* The layouts are those of device/histogram.cuh. */
-  uint32_t words = BYTE_VALUES * WARP_LANES + NPPSTATS_MAX_CHANNELS * (BYTE_VALUES + 1);
+  uint32_t words = BYTE_VALUES * (WARP_LANES + NPPSTATS_MAX_CHANNELS);
   launch->window_bins = most;
   if (kinds[request->type] != KIND_INT8) {
-    enum {
-      VECTOR_WORDS = VECTOR_BYTES / sizeof(uint32_t)
-    };
-    uint32_t bin_words = launch->searches ? 2 + SEARCH_CELLS_PER_BIN : 1;
-    uint32_t room = HISTOGRAM_SHARED_BYTES / sizeof(uint32_t) / channels - VECTOR_WORDS;
-    launch->window_bins = divide_up(most, divide_up(most, room / bin_words));
-    launch->channel_words =
-        divide_up(launch->window_bins * bin_words + 1, VECTOR_WORDS) * VECTOR_WORDS;
+    /* channel_words() is linear over multiples of 4. */
+    uint32_t room = HISTOGRAM_SHARED_BYTES / sizeof(uint32_t) / channels - channel_words(launch, 0);
+    uint32_t fitting = room / (channel_words(launch, 4) - channel_words(launch, 0)) * 4;
+    launch->window_bins = divide_up(most, 4 * divide_up(most, fitting)) * 4;
+    launch->channel_words = channel_words(launch, launch->window_bins);
     words = channels * launch->channel_words;
   }
   schedule->grid.shared_bytes = words * sizeof(uint32_t);
@@ -187,12 +192,12 @@ static void cut_rows(Tile *tile, const Access *access) {
 }
 
 static uint32_t words_of(NppStatsMeasure measure, unsigned channels) {
-  uint32_t channel_words = 0;
+  uint32_t of_channel = 0;
   for (RawWord word = RAW_SUM; word < RAW_WORDS; word++)
-    channel_words |= (measure & RAW_MEASURE(word) ? 1U : 0) << word;
+    of_channel |= (measure & RAW_MEASURE(word) ? 1U : 0) << word;
   uint32_t words = 1U << RAW_COUNT;
   for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
-    words |= (channels >> channel & 1) * channel_words << channel * RAW_WORDS;
+    words |= (channels >> channel & 1) * of_channel << channel * RAW_WORDS;
   return words;
 }
 
@@ -211,6 +216,7 @@ static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule
       .width = task->width,
       .y = task->y,
       .height = task->height,
+      .pack_pixels = PACK_PIXELS(type->size, plane->channels),
       .plane = image,
       .flags = (task->copy ? TILE_COPIES : 0) | (needs & DOES_BINS ? TILE_HAS_BINS : 0),
       .windows =
@@ -219,7 +225,7 @@ static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule
       .bins = task->bins,
   };
   const Access access = {plane, task->copy ? PLANE_ROWS : ROWS_COPY, type->size * plane->channels,
-                         PACK_PIXELS(type->size, plane->channels)};
+                         tile->pack_pixels};
   cut_rows(tile, &access);
   return needs | (task->copy ? DOES_COPY : 0) | (plane->channels > 1 ? DOES_CHANNELS : 0);
 }
@@ -236,54 +242,72 @@ static unsigned find_kernel(Kind kind, unsigned needs) {
   g_assert_not_reached();
 }
 
-/* Gives each tile its share of about `wanted` blocks, by its share of all the items. */
-static void share_blocks(Schedule *schedule, Tile *tiles, size_t n_tiles, uint64_t items,
-                         uint32_t wanted) {
-  uint64_t quota = MAX(items / wanted, MIN_BLOCK_PACKS);
-  for (size_t i = 0; i < n_tiles; i++) {
-    Tile *tile = &tiles[i];
-    uint64_t own = items_of(tile);
-    tile->parts = own < 2 * quota ? 1 : own / quota;
-    tile->parts = MAX(tile->parts, divide_up(own, MAX_BLOCK_PACKS));
-    /* Whole warps of packs keep each warp's loads within as few cache lines as can be. */
-    uint32_t warps = divide_up((uint64_t)tile->packs * tile->height, WARP_LANES);
-    tile->part_packs = divide_up(warps, tile->parts) * WARP_LANES;
-    tile->part_edges = divide_up((uint64_t)tile->edges * tile->height, tile->parts);
+static uint32_t bin_results(const Launch *launch, const Tile *tile, const Plane *plane) {
+  const BinMap *last = &launch->bins[plane->channels - 1];
+  return tile->flags & TILE_HAS_BINS ? last->first_result + divide_up(last->count, 2) : 0;
+}
 
-    uint32_t rows = __builtin_popcount(tile->words);
-    tile->first_block = schedule->grid.blocks;
-    tile->scratch = schedule->scratch_slots;
-    tile->results = schedule->result_slots;
-    schedule->grid.blocks += tile->parts * tile->windows;
-    schedule->scratch_slots += tile->windows + rows * tile->parts;
-    schedule->result_slots += rows + (tile->flags & TILE_HAS_BINS ? tile->windows : 0);
+/* Gives the tile the next blocks, one for each `quota` of its items, and the next slots. */
+static void place_tile(Schedule *schedule, Tile *tile, const Plane *plane, uint64_t quota) {
+  uint64_t items = items_of(tile);
+  uint32_t warps = divide_up((uint64_t)tile->packs * tile->height, WARP_LANES);
+  tile->parts = 1;
+  tile->part_edges = tile->edges * tile->height;
+  uint64_t most = (uint64_t)MAX_THREAD_PACKS * schedule->grid.threads;
+  if (items >= 2 * quota || items > most) {
+    tile->parts = MAX(items / quota, divide_up(items, most));
+    tile->part_edges = divide_up(tile->part_edges, tile->parts);
+    warps = divide_up(warps, tile->parts);
   }
+  /* Whole warps of packs keep each warp's loads within as few cache lines as can be. */
+  tile->part_packs = warps * WARP_LANES;
+
+  uint32_t rows = __builtin_popcount(tile->words);
+  tile->first_block = schedule->grid.blocks;
+  tile->scratch = schedule->scratch_slots;
+  tile->results = schedule->result_slots;
+  schedule->grid.blocks += tile->parts * tile->windows;
+  schedule->scratch_slots += tile->windows + (rows + tile->windows - 1) * tile->parts;
+  schedule->result_slots += rows + bin_results(&schedule->launch, tile, plane);
+}
+
+static void set_inline_entries(Launch *launch, const Plan *plan, const Plane *planes,
+                               const Tile *tiles) {
+  launch->has_one_plane = plan->request.n_images == 1;
+  if (plan->request.n_images <= INLINE_PLANES)
+    memcpy(launch->planes, planes, plan->request.n_images * sizeof *planes);
+  memcpy(launch->tiles, tiles, MIN(plan->n_tasks, INLINE_TILES) * sizeof *tiles);
+  for (size_t i = 0; i < INLINE_TILES; i++)
+    launch->first_blocks[i] = i < plan->n_tasks ? tiles[i].first_block : UINT32_MAX;
 }
 
 void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gpu,
-                             const Plane *planes, bool with_count, Tile *tiles) {
-  unsigned inputs = plan->request.measure & DOES_DIFF ? 2 : 1;
-  unsigned size = nppstats_sample_type(plan->request.type)->size;
+                             const Plane *planes, Tile *tiles) {
   unsigned needs = 0;
   uint64_t items = 0;
-  uint64_t bytes = 0;
+  uint64_t samples = 0;
   for (size_t i = 0; i < plan->n_tasks; i++) {
     const Task *task = &plan->tasks[i];
     needs |= make_tile(&tiles[i], task, schedule, plan, planes);
-    if (!with_count)
-      tiles[i].words = 0;
     items += items_of(&tiles[i]) * tiles[i].windows;
-    bytes += task->width * task->height * task->image->channels * size * inputs * tiles[i].windows;
+    samples += task->width * task->height * task->image->channels * tiles[i].windows;
   }
-  schedule->grid.kernel = find_kernel(kinds[plan->request.type], needs);
-  share_blocks(schedule, tiles, plan->n_tasks, items,
-               gpu->multiprocessors * (bytes >= LARGE_REQUEST_BYTES ? RESIDENT_BLOCKS : 1));
+  uint64_t bytes =
+      samples * nppstats_sample_type(plan->request.type)->size * (needs & DOES_DIFF ? 2 : 1);
 
-  Launch *launch = &schedule->launch;
-  uint64_t run_bytes = PREFETCH_RUN_PACKS * divide_up(bytes, items);
-  launch->prefetch_runs = divide_up(PREFETCH_BYTES, run_bytes * schedule->grid.blocks);
-  if (plan->request.n_images <= INLINE_PLANES)
-    memcpy(launch->planes, planes, plan->request.n_images * sizeof *planes);
-  for (size_t i = 0; i < INLINE_TILES; i++)
-    launch->tiles[i] = i < plan->n_tasks ? tiles[i] : (Tile){.first_block = UINT32_MAX};
+  Grid *grid = &schedule->grid;
+  grid->kernel = find_kernel(kinds[plan->request.type], needs);
+  bool is_large = bytes * (needs & DOES_BINS ? BINS_WEIGHT : 1) >= LARGE_REQUEST_BYTES;
+  uint64_t threads = (uint64_t)gpu->multiprocessors * RESIDENT_THREADS / (is_large ? 1 : 2);
+  grid->threads = MAX_BLOCK_THREADS;
+  while (grid->threads > MIN_BLOCK_THREADS && plan->n_tasks * grid->threads > threads)
+    grid->threads /= 2;
+  /* Less than a pack for each thread is not worth a block. */
+  uint64_t quota = MAX(items * grid->threads / threads, grid->threads);
+  for (size_t i = 0; i < plan->n_tasks; i++)
+    place_tile(schedule, &tiles[i], &planes[tiles[i].plane], quota);
+
+  uint64_t spacing = bytes * PREFETCH_EVERY_RUN / PREFETCH_BYTES;
+  schedule->launch.prefetch_spacing = CLAMP(spacing, PREFETCH_EVERY_RUN, UINT16_MAX);
+  set_inline_entries(&schedule->launch, plan, planes, tiles);
 }

@@ -17,10 +17,9 @@ void nppstats_schedule_begin(Schedule *schedule, const Plan *plan);
 Plane nppstats_plane_of(const NppStatsImage *image, NppStatsMeasure measure);
 
 /* Makes a tile of each task, and completes the schedule but for the addresses of its buffers and
- * tables. `planes` has one for each image, at its address on the device. A request for bins can go
- * without the count. */
+ * tables. `planes` has one for each image, at its address on the device. */
 void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gpu,
-                             const Plane *planes, bool with_count, Tile *tiles);
+                             const Plane *planes, Tile *tiles);
 
 /* How often the pixels of an area with bins are read. */
 uint32_t nppstats_schedule_windows(const Schedule *schedule, unsigned channels);

@@ -4,57 +4,54 @@
 
 template <Kind KIND, unsigned DOES, int CHANNELS = 1, typename Value>
 __device__ inline void scan_channels(const Block &block, const Launch &launch,
-                                     Histogram<KIND> &histogram, Reduction<Value> &reduction) {
+                                     Reduction<Value> &reduction) {
   if constexpr ((DOES & DOES_CHANNELS) && CHANNELS < NPPSTATS_MAX_CHANNELS) {
     if (block.plane.channels != CHANNELS) {
-      scan_channels<KIND, DOES, CHANNELS + 1>(block, launch, histogram, reduction);
+      scan_channels<KIND, DOES, CHANNELS + 1>(block, launch, reduction);
       return;
     }
   }
-  Scan<KIND, DOES, CHANNELS>(block, launch, histogram).run(reduction);
+  Scan<KIND, DOES, CHANNELS>(block, launch).run(reduction);
 }
 
 template <Kind KIND, unsigned DOES>
 __device__ inline void measure(const Launch &launch) {
   __shared__ Block block;
   __shared__ Reduction<typename Totals<KIND>::Value> reduction;
-  Histogram<KIND> histogram;
+  constexpr bool COUNTS = DOES & DOES_BINS;
 
-  admit_next_launch();
-  find_work(block, launch, Totals<KIND>::SAMPLE_BYTES);
-  prefetch(block, launch.prefetch_runs, Totals<KIND>::SAMPLE_BYTES);
-  const bool has_bins = (DOES & DOES_BINS) && (block.tile.flags & TILE_HAS_BINS);
+  find_work<COUNTS>(block, launch, Totals<KIND>::SAMPLE_BYTES);
+  prefetch(block, launch.prefetch_spacing, Totals<KIND>::SAMPLE_BYTES);
+  const bool has_bins = COUNTS && (block.tile.flags & TILE_HAS_BINS);
   if (has_bins) {
-    histogram.clear(block, launch);
+    Histogram<KIND>::clear(block, launch);
     __syncthreads();
   }
 
   await_earlier_launch();
   if (has_bins) {
     open_bins(block, launch);
-    histogram.prepare(block, launch);
+    Histogram<KIND>::prepare(block, launch);
   }
-  scan_channels<KIND, DOES>(block, launch, histogram, reduction);
-  if (has_bins)
-    await_bins(block, launch);
+  scan_channels<KIND, DOES>(block, launch, reduction);
+  admit_next_launch();
   __syncthreads();
 
-  const bool is_last = block.part == block.tile.parts - 1;
-  if (!is_last)
+  if (has_bins)
+    add_to_bins<Histogram<KIND>>(block, launch);
+  if (block.part != block.tile.parts - 1) {
     publish_part<DOES>(reduction, block, launch);
-  if (has_bins) {
-    histogram.settle(block, launch);
-    add_to_bins(histogram, block, launch);
+    return;
+  }
+  gather_parts<DOES>(reduction, block, launch);
+  if (has_bins)
     close_bins(block, launch);
-  }
-  if (is_last && block.n_rows) {
-    gather_parts<DOES>(reduction, block, launch);
-    write_results(reduction, block, launch);
-  }
+  write_results(reduction, block, launch);
 }
 
 #define DEFINE_KERNEL(name, kind, does)                                                            \
-  extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)                     \
+  extern "C" __global__ void __launch_bounds__(MAX_BLOCK_THREADS,                                  \
+                                               RESIDENT_THREADS / MAX_BLOCK_THREADS)               \
       nppstats_##name(const __grid_constant__ Launch launch) {                                     \
     measure<kind, (does)>(launch);                                                                 \
   }

@@ -16,9 +16,10 @@ struct Packed {
   // Needs an address that is a multiple of BYTES, or of 16 if that is less. Any will do below 4.
   __device__ void load_aligned(uint64_t address) {
     if constexpr (BYTES >= 16) {
+      // As streaming loads, so that what has been read leaves L2 before what has been prefetched.
 #pragma unroll
       for (int i = 0; i < WORDS; i += 4) {
-        uint4 vector = __ldca(reinterpret_cast<const uint4 *>(address + 4 * i));
+        uint4 vector = __ldcs(reinterpret_cast<const uint4 *>(address + 4 * i));
         word[i] = vector.x;
         word[i + 1] = vector.y;
         word[i + 2] = vector.z;

@@ -11,7 +11,7 @@
 // In shared memory. A row is channel * RAW_WORDS + word; row 0 is the count.
 template <typename Value>
 struct Reduction {
-  Value of_warp[TILE_WORDS][BLOCK_WARPS];
+  Value of_warp[TILE_WORDS][MAX_BLOCK_THREADS / WARP_LANES];
   Value total[TILE_WORDS];
 };
 
@@ -107,11 +107,11 @@ __device__ inline void hand_in(Reduction<Value> &reduction, uint32_t row, Value 
 template <unsigned DOES, typename Value, typename Visit>
 __device__ inline void for_own_rows(const Reduction<Value> &reduction, const Block &block,
                                     Visit visit) {
-  for (uint32_t rank = warp_index(); rank < block.n_rows; rank += BLOCK_WARPS) {
+  for (uint32_t rank = warp_index(); rank < block.n_rows; rank += block_warps()) {
     uint32_t row = block.rows[rank];
     with_operation<DOES>(row % RAW_WORDS, [&](auto operation) {
-      Value value = lane_index() < BLOCK_WARPS ? reduction.of_warp[row][lane_index()]
-                                               : decltype(operation)::template NEUTRAL<Value>;
+      Value value = lane_index() < block_warps() ? reduction.of_warp[row][lane_index()]
+                                                 : decltype(operation)::template NEUTRAL<Value>;
       visit(row, operation, value, block.part_slots + rank * block.tile.parts);
     });
   }

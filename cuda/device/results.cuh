@@ -19,35 +19,32 @@ __device__ inline uint64_t raw_total(const double *total, uint32_t row, uint64_t
 }
 
 // Rare, and long.
-static __device__ __noinline__ int64_t scaled_whole(uint64_t raw, bool negative, bool root,
-                                                    int scale, unsigned bits) {
-  return scale_whole(negative ? Wide{static_cast<int64_t>(raw)} : Wide{raw}, root, scale, bits);
+static __device__ __noinline__ int64_t scaled(double figure, uint64_t raw, bool is_whole,
+                                              const Output &output) {
+  if (!is_whole || output.formula.mean)
+    return scale_real(figure, output.scale, output.bits);
+  return scale_whole(figure < 0 ? Wide{static_cast<int64_t>(raw)} : Wide{raw}, output.formula.root,
+                     output.scale, output.bits);
 }
 
 template <typename Value>
-__device__ inline void write_figure(const Value *total, uint32_t channel, uint64_t address,
-                                    const Launch &launch) {
-  const Formula &formula = launch.formula;
+__device__ inline void write_figure(const Value *total, uint32_t channel, uint32_t place,
+                                    const Output &output, uint32_t bias) {
+  const Formula formula = output.formula;
   uint32_t row = formula.word == RAW_COUNT ? RAW_COUNT : channel * RAW_WORDS + formula.word;
-  uint64_t raw = total[RAW_COUNT] ? raw_total(total, row, launch.bias) : 0;
+  uint64_t raw = total[RAW_COUNT] ? raw_total(total, row, bias) : 0;
   bool is_whole = !IS_REAL<Value> || row == RAW_COUNT;
-  bool negative = raw_is_twos_complement(formula.word, launch.bias) && raw >> 63;
-  double real = !is_whole  ? from_bits<double>(raw)
-                : negative ? -static_cast<double>(0 - raw)
-                           : static_cast<double>(raw);
+  double real = !is_whole                                    ? from_bits<double>(raw)
+                : raw_is_twos_complement(formula.word, bias) ? static_cast<int64_t>(raw)
+                                                             : static_cast<double>(raw);
   double figure = formula_apply(formula, real, total[RAW_COUNT]);
-
-  uint64_t bits;
-  if (!launch.figure_is_integer)
-    bits = launch.figure_bits == 64 ? bits_of(figure) : __float_as_uint(figure);
-  else if (is_whole && !formula.mean)
-    bits = scaled_whole(raw, negative, formula.root, launch.scale, launch.figure_bits);
+  uint64_t bits = output.bits == 64 ? bits_of(figure) : __float_as_uint(figure);
+  if (output.is_integer)
+    bits = scaled(figure, raw, is_whole, output);
+  if (output.bits == 64)
+    reinterpret_cast<uint64_t *>(output.figures)[place] = bits;
   else
-    bits = scale_real(figure, launch.scale, launch.figure_bits);
-  if (launch.figure_bits == 64)
-    *reinterpret_cast<uint64_t *>(address) = bits;
-  else
-    *reinterpret_cast<uint32_t *>(address) = bits;
+    reinterpret_cast<uint32_t *>(output.figures)[place] = bits;
 }
 
 // After gather_parts().
@@ -55,15 +52,13 @@ template <typename Value>
 __device__ inline void write_results(const Reduction<Value> &reduction, const Block &block,
                                      const Launch &launch) {
   uint32_t index = threadIdx.x;
-  if (index >= TILE_WORDS)
+  if (index >= TILE_WORDS || block.first_bin)
     return;
   uint32_t channels = block.plane.measured_channels;
-  if (launch.results) {
-    if (index < block.n_rows)
-      publish(slot_at(launch.results, block.tile.results + index),
-              raw_total(reduction.total, block.rows[index], launch.bias), launch);
-  } else if (channels >> index & 1) {
-    uint32_t place = __popc(channels & ((1u << index) - 1));
-    write_figure(reduction.total, index, launch.figures + place * launch.figure_bits / 8, launch);
-  }
+  if (launch.results && index < block.n_rows)
+    publish(reinterpret_cast<Slot *>(launch.results) + block.tile.results + index,
+            raw_total(reduction.total, block.rows[index], launch.bias), launch);
+  if (block.output.figures && channels >> index & 1)
+    write_figure(reduction.total, index, __popc(channels & ((1u << index) - 1)), block.output,
+                 launch.bias);
 }

@@ -164,9 +164,9 @@ struct IntegerTotals : TotalsOf<Moments<BITS>, uint64_t, BITS / 8> {
   }
 };
 
-// Number `index` of a run of them, as a double, which holds every such number exactly.
+// Number `index` of a run of them.
 template <typename Number, typename Samples>
-__device__ inline double number_at(const Samples &samples, int index) {
+__device__ inline auto number_at(const Samples &samples, int index) {
   if constexpr (sizeof(Number) == 8)
     return __hiloint2double(samples.word[2 * index + 1], samples.word[2 * index]);
   else if constexpr (IS_REAL<Number>)
@@ -178,7 +178,10 @@ __device__ inline double number_at(const Samples &samples, int index) {
 
 template <typename Number, typename Samples>
 __device__ inline double difference_at(const Samples &a, const Samples &b, int index) {
-  return number_at<Number>(a, index) - number_at<Number>(b, index);
+  // Either type holds the difference of such numbers exactly, or as nearly as a double can.
+  using Exact = std::conditional_t<sizeof(Number) == 2, int, double>;
+  return static_cast<Exact>(number_at<Number>(a, index)) -
+         static_cast<Exact>(number_at<Number>(b, index));
 }
 
 template <typename Number>
@@ -197,9 +200,29 @@ struct RealTotals : TotalsOf<RealMoments, double, sizeof(Number)> {
   }
 };
 
-// Rare, and long.
-static __device__ __noinline__ double careful_magnitude(double real, double imaginary) {
-  return hypot(real, imaginary);
+// Within an ulp, without sqrt()'s branches, which would keep a pack's samples from overlapping.
+// Needs a square that is not subnormal.
+__device__ inline double quick_root(double square) {
+  double inverse;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(square));
+  double root = square * inverse;
+  double half_inverse = 0.5 * inverse;
+  root = fma(root, fma(-root, half_inverse, 0.5), root);
+  root = fma(fma(-root, root, square), half_inverse, root);
+  // Zero, infinity and NaN are their own roots.
+  return static_cast<uint32_t>(__double2hiint(square)) - 1 < 0x7ff00000 - 1 ? root : square;
+}
+
+// For parts whose squares may leave the range of a double.
+__device__ inline double wide_magnitude(double real, double imaginary) {
+  uint32_t exponent =
+      max(__double2hiint(real) & 0x7ff00000, __double2hiint(imaginary) & 0x7ff00000);
+  int shift = exponent >> 20 > 1023 + 400 ? -600 : exponent >> 20 < 1023 - 400 ? 600 : 0;
+  double scale = __hiloint2double((1023 + shift) << 20, 0);
+  real *= scale;
+  imaginary *= scale;
+  return quick_root(real * real + imaginary * imaginary) *
+         __hiloint2double((1023 - shift) << 20, 0);
 }
 
 template <typename Number>
@@ -211,11 +234,7 @@ struct ComplexTotals : TotalsOf<RealMoments, double, 2 * sizeof(Number)> {
       double real = difference_at<Number>(a, b, 2 * i);
       double imaginary = difference_at<Number>(a, b, 2 * i + 1);
       double square = real * real + imaginary * imaginary;
-      // The root of 0 would take the slow path for special values, on every pixel of a still scene.
-      double magnitude = square == 0 ? 0 : sqrt(square == 0 ? 1 : square);
-      // Only the squares of doubles can leave the range of a double.
-      if (sizeof(Number) == 8 && (square < 0x1p-1000 || isinf(square)) && (real || imaginary))
-        magnitude = careful_magnitude(real, imaginary);
+      double magnitude = sizeof(Number) == 8 ? wide_magnitude(real, imaginary) : quick_root(square);
       if (keep.byte(i))
         this->differences.add(magnitude, square);
     }

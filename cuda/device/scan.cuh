@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/device/histogram.cuh"
+#include "cuda/device/overlap.cuh"
 #include "cuda/device/reduce.cuh"
 
 template <Kind KIND, unsigned DOES, int CHANNELS>
@@ -28,12 +29,11 @@ class Scan {
 
   const Block &block;
   const Launch &launch;
-  Histogram<KIND> &histogram;
   Totals<KIND> totals[CHANNELS];
   uint32_t count = 0;
 
   __device__ bool copies() const {
-    return (DOES & DOES_COPY) && (block.tile.flags & TILE_COPIES) && block.window == 0;
+    return (DOES & DOES_COPY) && (block.tile.flags & TILE_COPIES) && block.first_bin == 0;
   }
 
   __device__ void add(Pack pack) {
@@ -54,7 +54,7 @@ class Scan {
     }
     if constexpr (DOES & DOES_BINS) {
       if (block.tile.flags & TILE_HAS_BINS)
-        histogram.add(channels, pack.keep, block, launch);
+        Histogram<KIND>::add(channels, pack.keep, block, launch);
     }
   }
 
@@ -78,10 +78,10 @@ class Scan {
     const PackRun reference = block.runs[ROWS_REFERENCE];
 
     for (uint32_t first = block.first_pack + threadIdx.x; first < end;
-         first += DEPTH * BLOCK_THREADS) {
+         first += DEPTH * blockDim.x) {
       auto address = [&](const PackRun &run, int i, uint64_t bytes) {
-        uint32_t row = row_of(first + i * BLOCK_THREADS, multiplier, shift);
-        return run.address(first, row, bytes) + i * BLOCK_THREADS * bytes;
+        uint32_t row = row_of(first + i * blockDim.x, multiplier, shift);
+        return run.address(first + i * blockDim.x, row, bytes);
       };
       auto load = [&](auto &packed, uint64_t from) {
         if (is_aligned)
@@ -89,9 +89,12 @@ class Scan {
         else
           packed.load_unaligned(from);
       };
+      // Any sooner, and the next launch's prefetching would hold up these loads.
+      if (first + DEPTH * blockDim.x >= end)
+        admit_next_launch();
       Pack packs[DEPTH];
 #pragma unroll
-      for (int i = 0; i < DEPTH && first + i * BLOCK_THREADS < end; i++) {
+      for (int i = 0; i < DEPTH && first + i * blockDim.x < end; i++) {
         load(packs[i].pixels, address(pixels, i, BYTES));
         if constexpr (COMPARES)
           load(packs[i].reference, address(reference, i, BYTES));
@@ -99,7 +102,7 @@ class Scan {
           load(packs[i].keep, address(block.runs[ROWS_MASK], i, PIXELS));
       }
 #pragma unroll
-      for (int i = 0; i < DEPTH && first + i * BLOCK_THREADS < end; i++) {
+      for (int i = 0; i < DEPTH && first + i * blockDim.x < end; i++) {
         if (is_masked)
           binarize(packs[i].keep);
         else
@@ -116,8 +119,7 @@ class Scan {
     const Tile &tile = block.tile;
     uint32_t first = block.part * tile.part_edges;
     uint32_t end = min(first + tile.part_edges, tile.edges * tile.height);
-    for (uint32_t index = first + BLOCK_THREADS - 1 - threadIdx.x; index < end;
-         index += BLOCK_THREADS) {
+    for (uint32_t index = first + blockDim.x - 1 - threadIdx.x; index < end; index += blockDim.x) {
       uint32_t row = index / tile.edges;
       uint32_t edge = index % tile.edges;
       bool is_head = tile.head && edge == 0;
@@ -159,8 +161,7 @@ class Scan {
   }
 
 public:
-  __device__ Scan(const Block &block, const Launch &launch, Histogram<KIND> &histogram)
-      : block(block), launch(launch), histogram(histogram) {}
+  __device__ Scan(const Block &block, const Launch &launch) : block(block), launch(launch) {}
 
   // Called by all threads.
   __device__ void run(Reduction<Value> &reduction) {
@@ -169,7 +170,6 @@ public:
     else
       read_packs<false, GENERAL_DEPTH>();
     read_edges();
-    if (block.n_rows)
-      hand_in_totals(reduction);
+    hand_in_totals(reduction);
   }
 };

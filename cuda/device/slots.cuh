@@ -6,10 +6,6 @@
 
 #include "cuda/device/block.cuh"
 
-__device__ inline Slot *slot_at(uint64_t slots, uint32_t index) {
-  return reinterpret_cast<Slot *>(slots) + index;
-}
-
 __device__ inline void store_slot(Slot *slot, uint64_t value, uint64_t check) {
   asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(slot), "l"(value), "l"(check)
                : "memory");
@@ -33,14 +29,9 @@ __device__ inline void withdraw(Slot *slot) {
   store_slot(slot, 0, 0);
 }
 
-// A gate holds the parts of a window back until the first of them has zeroed its bins, and then
-// counts them out. It is open when its `check` is the tag; its `value` is the count.
-__device__ inline Slot *gate_of(const Block &block, const Launch &launch) {
-  return slot_at(launch.scratch, block.tile.scratch + block.window);
-}
-
+// A gate holds the parts of a window back until the first of them has zeroed its bins. It is open
+// when its `check` is the tag.
 __device__ inline void open_gate(Slot *gate, const Launch &launch) {
-  gate->value = 0;
   asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(&gate->check), "l"(launch.tag)
                : "memory");
 }
@@ -53,12 +44,4 @@ __device__ inline void await_gate(const Slot *gate, const Launch &launch) {
                  : "l"(&gate->check)
                  : "memory");
   } while (check != launch.tag);
-}
-
-// Whether the caller is the last of `parts` to leave.
-__device__ inline bool leave_gate(Slot *gate, uint32_t parts) {
-  bool is_last = atomicAdd(reinterpret_cast<unsigned *>(&gate->value), 1) == parts - 1;
-  if (is_last)
-    withdraw(gate);
-  return is_last;
 }

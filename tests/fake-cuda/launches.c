@@ -73,35 +73,46 @@ static void publish(Slot *slot, uint64_t value, uint64_t tag) {
 }
 
 static void write_figure(const Launch *launch, const NppStatsTotals *totals, void *to) {
-  RawValue raw = {raw_word(totals, launch->formula.word)};
-  bool is_whole = !totals->is_real || launch->formula.word == RAW_COUNT;
-  Wide whole = raw_is_twos_complement(launch->formula.word, launch->bias) ? (Wide)(int64_t)raw.whole
-                                                                          : (Wide)raw.whole;
-  double real =
-      formula_apply(launch->formula, is_whole ? (double)whole : raw.real, (double)totals->count);
+  RawValue raw = {raw_word(totals, launch->output.formula.word)};
+  bool is_whole = !totals->is_real || launch->output.formula.word == RAW_COUNT;
+  Wide whole = raw_is_twos_complement(launch->output.formula.word, launch->bias)
+                   ? (Wide)(int64_t)raw.whole
+                   : (Wide)raw.whole;
+  double real = formula_apply(launch->output.formula, is_whole ? (double)whole : raw.real,
+                              (double)totals->count);
   float single = (float)real;
-  int64_t integer =
-      is_whole && !launch->formula.mean
-          ? scale_whole(whole, launch->formula.root, launch->scale, launch->figure_bits)
-          : scale_real(real, launch->scale, launch->figure_bits);
-  const void *from = launch->figure_is_integer   ? (void *)&integer
-                     : launch->figure_bits == 64 ? (void *)&real
+  int64_t integer = is_whole && !launch->output.formula.mean
+                        ? scale_whole(whole, launch->output.formula.root, launch->output.scale,
+                                      launch->output.bits)
+                        : scale_real(real, launch->output.scale, launch->output.bits);
+  const void *from = launch->output.is_integer   ? (void *)&integer
+                     : launch->output.bits == 64 ? (void *)&real
                                                  : (void *)&single;
-  memcpy(to, from, launch->figure_bits / 8);
+  memcpy(to, from, launch->output.bits / 8);
+}
+
+static void write_bins(const Launch *launch, const Tile *tile, const BinMap *map,
+                       const uint32_t *bins) {
+  memcpy((uint32_t *)map->counts + tile->bins, bins, map->count * sizeof *bins);
+  if (!launch->results)
+    return;
+  Slot *slot =
+      (Slot *)launch->results + tile->results + __builtin_popcount(tile->words) + map->first_result;
+  for (uint32_t bin = 0; bin < map->count; bin += 2)
+    publish(slot++, bins[bin] | (bin + 1 < map->count ? (uint64_t)bins[bin + 1] << 32 : 0),
+            launch->tag);
 }
 
 static void write_results(const Launch *launch, const Tile *tile, const Plane *plane,
                           const NppStatsJob *job) {
-  char *figure = (char *)launch->figures;
+  char *figure = (char *)launch->output.figures;
   for (unsigned channel = 0; channel < plane->channels; channel++) {
-    const BinMap *map = &launch->bins[channel];
     const uint32_t *bins = nppstats_get_bins(job, 0, 0, channel);
     if (bins)
-      memcpy((uint32_t *)(map->counts + launch->host_bins_distance) + tile->bins, bins,
-             map->count * sizeof *bins);
+      write_bins(launch, tile, &launch->bins[channel], bins);
     if (figure && plane->measured_channels >> channel & 1) {
       write_figure(launch, nppstats_get_totals(job, 0, 0, channel), figure);
-      figure += launch->figure_bits / 8;
+      figure += launch->output.bits / 8;
     }
   }
   if (!launch->results)
@@ -114,8 +125,6 @@ static void write_results(const Launch *launch, const Tile *tile, const Plane *p
       publish(slot++, raw_word(nppstats_get_totals(job, 0, 0, channel), row % RAW_WORDS),
               launch->tag);
   }
-  for (unsigned window = 0; (tile->flags & TILE_HAS_BINS) && window < tile->windows; window++)
-    publish(slot++, 0, launch->tag);
 }
 
 static void run_tile(const FakeLaunch *fake, const Tile *tile, NppStatsJob *job) {
