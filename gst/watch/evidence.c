@@ -12,6 +12,11 @@
 /* The largest of some thousand such differences is near five times their mean. Taking off less
  * errs towards sharp. */
 #define NOISE_PEAK 3.0
+/* Rounding to 8 bits alone puts steps of one code value into the smoothest slope. */
+#define ROUNDING (1.0 / 255)
+/* A jolt of the camera or a loss of focus changes every pixel of a fine texture, but hardly its
+ * mean. Another scene changes the mean by at least this share of what it does to the pixels. */
+#define MEAN_SHARE 0.25
 
 typedef struct {
   const WatchPatch *tiles;
@@ -48,16 +53,20 @@ static double edge_of(const Tiles *all, const WatchPatch *tile) {
   return tile->edge_mean;
 }
 
-static double change_of(const Tiles *all, const WatchPatch *tile) {
-  return tile->change_mean;
+static double scene_change_of(const Tiles *all, const WatchPatch *tile) {
+  return fmin(tile->change_mean, fabs(tile->shift) / MEAN_SHARE);
 }
 
 static double shift_of(const Tiles *all, const WatchPatch *tile) {
   return tile->shift;
 }
 
-static double pattern_change_of(const Tiles *all, const WatchPatch *tile) {
+static double unexposed_change_of(const Tiles *all, const WatchPatch *tile) {
   return change_beyond(tile, all->exposure_shift);
+}
+
+static double pattern_change_of(const Tiles *all, const WatchPatch *tile) {
+  return fmin(unexposed_change_of(all, tile), fabs(tile->shift - all->exposure_shift) / MEAN_SHARE);
 }
 
 /* The figure that `share` of the tiles are below. */
@@ -93,11 +102,12 @@ static double weigh_contrast(const Tiles *all) {
  * there are, so this ratio depends on the lens far more than on the scene. A mean gradient would
  * follow the scene and the noise. */
 static double weigh_sharpness(const Tiles *all, double noise, double flat) {
+  double grain = NOISE_PEAK * noise + ROUNDING;
   double steps = 0;
   double spans = 0;
   for (const WatchPatch *tile = all->tiles; tile < all->tiles + all->n_tiles; tile++) {
-    steps += MAX(tile->edge_peak - NOISE_PEAK * noise, 0);
-    spans += MAX(tile->span - NOISE_PEAK * noise, 0);
+    steps += MAX(tile->edge_peak - grain, 0);
+    spans += MAX(tile->span - grain, 0);
   }
   return spans > 0 ? steps / spans : flat;
 }
@@ -105,9 +115,9 @@ static double weigh_sharpness(const Tiles *all, double noise, double flat) {
 static void weigh_change(WatchEvidence *evidence, Tiles *all) {
   all->exposure_shift = rank(all, shift_of, 0.5);
   evidence->exposure_shift = all->exposure_shift;
-  evidence->scene_change = rank(all, change_of, 0.5);
+  evidence->scene_change = rank(all, scene_change_of, 0.5);
   evidence->pattern_change = rank(all, pattern_change_of, 0.5);
-  evidence->change_noise = fmin(rank(all, pattern_change_of, 0.25), 2 * MAX_NOISE);
+  evidence->change_noise = fmin(rank(all, unexposed_change_of, 0.25), 2 * MAX_NOISE);
 }
 
 void watch_evidence_weigh(WatchEvidence *evidence, const WatchPatch *tiles, guint n_tiles,

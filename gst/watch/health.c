@@ -14,9 +14,11 @@
  * by one 8-bit code value, which is two after conversion to RGB. A live picture, however quiet,
  * keeps moving some by more. */
 #define ROUNDING_PEAK 0.0085
-/* Changes past these are more than a key frame's fresh quantisation. */
-#define KEY_FRAME_PEAK 0.25
+/* A key frame's fresh quantisation is slight and all over the picture. A larger mean change is
+ * something else, and so is a high peak that is this many times the mean: a small thing moved. */
 #define KEY_FRAME_CHANGE 0.02
+#define KEY_FRAME_PEAK 0.15
+#define KEY_FRAME_PEAK_RATIO 200
 
 /* Seconds over which the camera's usual sharpness is averaged. */
 #define SHARPNESS_MEMORY 30.0
@@ -108,8 +110,10 @@ static Verdict verdict_of(gboolean holds, double weight) {
 
 static Verdict frozen_verdict(const WatchThresholds *thresholds, const WatchEvidence *evidence,
                               double weight) {
-  if (thresholds->freeze_threshold == 0 || evidence->change_peak > KEY_FRAME_PEAK ||
-      evidence->change > MAX(KEY_FRAME_CHANGE, thresholds->freeze_threshold))
+  gboolean has_moved =
+      evidence->change > MAX(KEY_FRAME_CHANGE, thresholds->freeze_threshold) ||
+      evidence->change_peak > MAX(KEY_FRAME_PEAK, KEY_FRAME_PEAK_RATIO * evidence->change);
+  if (has_moved || thresholds->freeze_threshold == 0)
     return (Verdict){FALSE, INFINITY};
   if (!evidence->has_change)
     return (Verdict){FALSE, 0};
