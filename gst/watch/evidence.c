@@ -11,7 +11,7 @@
 #define NOISE_DIFFERENCE 1.128
 /* The largest of some thousand such differences is near five times their mean. Taking off less
  * errs towards sharp. */
-#define NOISE_PEAK 3.0
+#define NOISE_PEAK 4.0
 /* Rounding to 8 bits alone puts steps of one code value into the smoothest slope. */
 #define ROUNDING (1.0 / 255)
 /* A jolt of the camera or a loss of focus changes every pixel of a fine texture, but hardly its
@@ -21,7 +21,7 @@
 typedef struct {
   const WatchPatch *tiles;
   guint n_tiles;
-  double exposure_shift;
+  double level_change;
 } Tiles;
 
 typedef double (*TileFigure)(const Tiles *all, const WatchPatch *tile);
@@ -53,20 +53,16 @@ static double edge_of(const Tiles *all, const WatchPatch *tile) {
   return tile->edge_mean;
 }
 
-static double scene_change_of(const Tiles *all, const WatchPatch *tile) {
-  return fmin(tile->change_mean, fabs(tile->shift) / MEAN_SHARE);
-}
-
 static double shift_of(const Tiles *all, const WatchPatch *tile) {
   return tile->shift;
 }
 
 static double unexposed_change_of(const Tiles *all, const WatchPatch *tile) {
-  return change_beyond(tile, all->exposure_shift);
+  return change_beyond(tile, all->level_change);
 }
 
-static double pattern_change_of(const Tiles *all, const WatchPatch *tile) {
-  return fmin(unexposed_change_of(all, tile), fabs(tile->shift - all->exposure_shift) / MEAN_SHARE);
+static double scene_change_of(const Tiles *all, const WatchPatch *tile) {
+  return fmin(unexposed_change_of(all, tile), fabs(tile->shift - all->level_change) / MEAN_SHARE);
 }
 
 /* The figure that `share` of the tiles are below. */
@@ -113,10 +109,9 @@ static double weigh_sharpness(const Tiles *all, double noise, double flat) {
 }
 
 static void weigh_change(WatchEvidence *evidence, Tiles *all) {
-  all->exposure_shift = rank(all, shift_of, 0.5);
-  evidence->exposure_shift = all->exposure_shift;
+  all->level_change = rank(all, shift_of, 0.5);
+  evidence->level_change = all->level_change;
   evidence->scene_change = rank(all, scene_change_of, 0.5);
-  evidence->pattern_change = rank(all, pattern_change_of, 0.5);
   evidence->change_noise = fmin(rank(all, unexposed_change_of, 0.25), 2 * MAX_NOISE);
 }
 
@@ -146,6 +141,6 @@ void watch_evidence_weigh(WatchEvidence *evidence, const WatchPatch *tiles, guin
 
 double watch_evidence_motion(const WatchEvidence *evidence, const WatchPatch *region) {
   /* A region that stayed as it was while the rest changed has not moved. */
-  double change = fmin(change_beyond(region, evidence->exposure_shift), region->change_rms);
+  double change = fmin(change_beyond(region, evidence->level_change), region->change_rms);
   return without(change, evidence->change_noise);
 }

@@ -29,10 +29,9 @@ typedef struct {
   gboolean has_change;
   double change;
   double change_peak;
-  double scene_change;   /* that of the median tile */
-  double pattern_change; /* the same, less the exposure's part */
-  double exposure_shift; /* of the median tile's mean; signed */
-  double change_noise;   /* RMS change of the calm tiles, less the exposure's part */
+  double level_change; /* of the median tile's mean, signed: the exposure's part */
+  double scene_change; /* of the median tile, less that */
+  double change_noise; /* RMS change of the calm tiles, less the exposure's part */
 } WatchEvidence;
 
 /* Takes 1 to WATCH_TILES tiles, none of them empty. */

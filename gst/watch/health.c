@@ -6,14 +6,19 @@
 #define NO_FAULT (-1)
 
 /* Seconds of frames that speak against a condition, less those that speak for it, that end it. */
-#define MAX_DOUBT 0.75
+#define MAX_DOUBT 0.95
 /* No one frame counts for more seconds than this, so it takes several to end a condition. */
 #define MAX_WEIGHT 0.25
+#define RETRY_TIME (2 * (guint64)SECOND)
 
 /* An encoder that is fed one picture settles on it. Between key frames it then moves a few samples
  * by one 8-bit code value, which is two after conversion to RGB. A live picture, however quiet,
  * keeps moving some by more. */
 #define ROUNDING_PEAK 0.0085
+/* Or it dithers in a block or two: by up to this much, and with this share of the mean change that
+ * the threshold allows. */
+#define DITHER_PEAK 0.02
+#define DITHER_SHARE 0.04
 /* A key frame's fresh quantisation is slight and all over the picture. A larger mean change is
  * something else, and so is a high peak that is this many times the mean: a small thing moved. */
 #define KEY_FRAME_CHANGE 0.02
@@ -28,8 +33,9 @@
 /* A cut is this many times the recent change, which fades with this time constant in seconds. */
 #define CUT_ABRUPTNESS 2.5
 #define CUT_MEMORY 0.25
-/* Between frames further apart, in seconds, automatic exposure alone can pass for a cut. */
-#define EXPOSURE_TIME 0.15
+/* Automatic exposure can move the level by a cut's threshold in this many seconds, and by twice
+ * that in one step. */
+#define EXPOSURE_TIME 0.05
 
 const WatchThresholds watch_default_thresholds = {
     .min_duration = 2 * (guint64)SECOND,
@@ -37,7 +43,7 @@ const WatchThresholds watch_default_thresholds = {
     .black_threshold = 0.1,
     .bright_threshold = 0.9,
     .covered_threshold = 0.012,
-    .blur_threshold = 0.17,
+    .blur_threshold = 0.18,
     .blur_ratio = 0.5,
     .freeze_threshold = 0.00005,
     .cut_threshold = 0.05,
@@ -53,8 +59,9 @@ typedef struct {
 /* A stretch of time over which a condition holds, a few frames aside. */
 typedef struct {
   gboolean is_running;
+  gboolean is_retry;  /* it began as the last one died of doubt */
   gboolean held_last; /* in the latest frame */
-  double doubt;
+  double held, doubt; /* seconds */
   WatchMoment since;
   WatchMoment doubted; /* when the doubt last rose from zero */
 } Run;
@@ -108,8 +115,8 @@ static Verdict verdict_of(gboolean holds, double weight) {
   return (Verdict){holds, holds ? -weight : 2 * weight};
 }
 
-static Verdict frozen_verdict(const WatchThresholds *thresholds, const WatchEvidence *evidence,
-                              double weight) {
+static Verdict frozen_verdict(const Run *run, const WatchThresholds *thresholds,
+                              const WatchEvidence *evidence, double weight) {
   gboolean has_moved =
       evidence->change > MAX(KEY_FRAME_CHANGE, thresholds->freeze_threshold) ||
       evidence->change_peak > MAX(KEY_FRAME_PEAK, KEY_FRAME_PEAK_RATIO * evidence->change);
@@ -117,12 +124,16 @@ static Verdict frozen_verdict(const WatchThresholds *thresholds, const WatchEvid
     return (Verdict){FALSE, INFINITY};
   if (!evidence->has_change)
     return (Verdict){FALSE, 0};
-  /* Key frames come at most a few times a second, whatever the frame rate. */
+  /* Key frames come at most a few times a second, whatever the frame rate. In a scene that is known
+   * to have lulls they count double at first, or a freeze would be dated from the lull before it.
+   */
   if (evidence->change > thresholds->freeze_threshold)
-    return (Verdict){FALSE, MAX_WEIGHT};
+    return (Verdict){FALSE, run->is_retry && run->held < MAX_WEIGHT ? 2 * MAX_WEIGHT : MAX_WEIGHT};
   /* The peak follows the threshold, or raising that would admit nothing more. */
   double scale = thresholds->freeze_threshold / watch_default_thresholds.freeze_threshold;
-  gboolean is_settled = evidence->change_peak <= ROUNDING_PEAK * scale;
+  gboolean is_settled = evidence->change_peak <= ROUNDING_PEAK * scale ||
+                        (evidence->change_peak <= DITHER_PEAK &&
+                         evidence->change <= DITHER_SHARE * thresholds->freeze_threshold);
   return (Verdict){TRUE, is_settled ? -weight : weight};
 }
 
@@ -157,12 +168,15 @@ static void advance_run(WatchHealth *health, WatchKind kind, Verdict verdict,
       return;
     /* A freeze shows in the second frame of the picture that it holds. */
     const WatchMoment *since = kind == WATCH_FROZEN ? &health->stream.previous : &frame->start;
-    *run = (Run){.is_running = TRUE, .since = *since};
+    gboolean is_retry =
+        run->doubt > 0 && isfinite(run->doubt) && between(&run->doubted, since) < RETRY_TIME;
+    *run = (Run){.is_running = TRUE, .is_retry = is_retry, .since = *since};
   }
   if (run->doubt == 0 || (isinf(verdict.doubt) && run->held_last))
     run->doubted = frame->start;
   run->doubt = MAX(run->doubt + verdict.doubt, 0);
   run->held_last = verdict.doubt < 0;
+  run->held += MAX(-verdict.doubt, 0);
   if (run->doubt > MAX_DOUBT)
     stop_run(health, kind, run->doubted);
 }
@@ -209,7 +223,8 @@ static gboolean judge_faults(WatchHealth *health, const WatchThresholds *thresho
       [WATCH_BRIGHT] = verdict_of(bright, weight),
       [WATCH_COVERED] = verdict_of(covered, weight),
       [WATCH_BLURRED] = verdict_of(blurred, weight),
-      [WATCH_FROZEN] = frozen_verdict(thresholds, evidence, weight),
+      [WATCH_FROZEN] =
+          frozen_verdict(&health->stream.runs[WATCH_FROZEN], thresholds, evidence, weight),
   };
   for (int kind = 0; kind < WATCH_FAULTS; kind++)
     advance_run(health, kind, verdicts[kind], frame);
@@ -225,7 +240,8 @@ static gboolean judge_faults(WatchHealth *health, const WatchThresholds *thresho
 static gboolean judge_cut(WatchHealth *health, const WatchThresholds *thresholds,
                           const WatchFrame *frame, double seconds) {
   const WatchEvidence *evidence = &frame->evidence;
-  double change = seconds > EXPOSURE_TIME ? evidence->pattern_change : evidence->scene_change;
+  double change =
+      fmax(evidence->scene_change, fabs(evidence->level_change) / MAX(seconds / EXPOSURE_TIME, 2));
   /* The frame before always counts, however long ago it was. */
   double recent = health->stream.recent_change * MAX(exp(-seconds / CUT_MEMORY), 0.5);
   health->stream.recent_change = MAX(change, recent);

@@ -1,9 +1,10 @@
 #include "gst/watch/report.h"
 
 const char *const watch_report_columns[] = {
-    "event",     "state",    "region",      "timestamp",    "stream-time", "running-time",
-    "frame",     "duration", "level",       "highlight",    "shadow",      "contrast",
-    "sharpness", "change",   "change-peak", "scene-change", "motion",      NULL};
+    "event",        "state",        "region",    "timestamp", "stream-time",
+    "running-time", "frame",        "duration",  "level",     "highlight",
+    "shadow",       "contrast",     "sharpness", "change",    "change-peak",
+    "level-change", "scene-change", "motion",    NULL};
 
 static void add_evidence(GstStructure *result, const WatchEvidence *evidence) {
   gst_structure_set(result, "level", G_TYPE_DOUBLE, evidence->level, "highlight", G_TYPE_DOUBLE,
@@ -12,8 +13,9 @@ static void add_evidence(GstStructure *result, const WatchEvidence *evidence) {
                     evidence->sharpness, NULL);
   if (evidence->has_change) {
     gst_structure_set(result, "change", G_TYPE_DOUBLE, evidence->change, "change-peak",
-                      G_TYPE_DOUBLE, evidence->change_peak, "scene-change", G_TYPE_DOUBLE,
-                      evidence->scene_change, NULL);
+                      G_TYPE_DOUBLE, evidence->change_peak, "level-change", G_TYPE_DOUBLE,
+                      evidence->level_change, "scene-change", G_TYPE_DOUBLE, evidence->scene_change,
+                      NULL);
   }
 }
 

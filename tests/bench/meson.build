@@ -43,6 +43,12 @@ bench_tables += meson.current_build_dir() / 'cpu-opencv.csv'
 benchmark('cpu-opencv', find_program('cpu-opencv.py'),
   args: [cpu_opencv, '--csv', bench_tables[-1]], suite: 'cpu', timeout: 1200)
 
+if get_option('plugin').allowed()
+  bench_tables += meson.current_build_dir() / 'watch-ffmpeg.csv'
+  benchmark('watch-ffmpeg', executable('watch-ffmpeg', 'watch-ffmpeg.c', dependencies: film_dep),
+    args: ['--csv', bench_tables[-1]], env: film_env, depends: plugin, timeout: 600)
+endif
+
 # Last, and of the tables that the benchmarks above have left.
 python = import('python').find_installation(modules: ['matplotlib'], required: false)
 if python.found() and bench_tables.length() > 0

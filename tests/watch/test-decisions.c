@@ -4,7 +4,7 @@
 #define MILLISECOND G_GUINT64_CONSTANT(1000000)
 
 #define PICTURE .level = 0.5, .highlight = 0.8, .shadow = 0.3, .contrast = 0.2
-#define MOVING .has_change = TRUE, .change = 0.01, .change_peak = 0.5
+#define MOVING .has_change = TRUE, .change = 0.03, .change_peak = 0.5
 
 static const WatchEvidence healthy = {PICTURE, MOVING, .sharpness = 0.6};
 static const WatchEvidence softer = {PICTURE, MOVING, .sharpness = 0.25};
@@ -17,9 +17,8 @@ static const WatchEvidence key_frame = {PICTURE, .sharpness = 0.6, .has_change =
                                         .change = 0.002, .change_peak = 0.08};
 static const WatchEvidence quiet = {PICTURE, .sharpness = 0.6, .has_change = TRUE,
                                     .change = 0.00001, .change_peak = 0.015};
-static const WatchEvidence upheaval = {PICTURE, MOVING, .sharpness = 0.6, .scene_change = 0.2,
-                                       .pattern_change = 0.2};
-static const WatchEvidence exposure = {PICTURE, MOVING, .sharpness = 0.6, .scene_change = 0.2};
+static const WatchEvidence upheaval = {PICTURE, MOVING, .sharpness = 0.6, .scene_change = 0.2};
+static const WatchEvidence exposure = {PICTURE, MOVING, .sharpness = 0.6, .level_change = 0.2};
 
 typedef struct {
   WatchHealth *health;
@@ -148,6 +147,14 @@ BEHAVIOUR(a_freeze_ends_where_a_quiet_scene_resumed) {
   g_assert_cmpstr(camera->events->str, ==, "+frozen@0 -frozen@3000 ");
 }
 
+BEHAVIOUR(a_freeze_is_not_dated_from_a_lull_before_it) {
+  show(camera, &quiet, 10);
+  show(camera, &repeated, 1);
+  show(camera, &key_frame, 3);
+  show(camera, &repeated, 26);
+  g_assert_cmpstr(finish(camera), ==, "+frozen@1300 -frozen@4000");
+}
+
 BEHAVIOUR(a_quiet_live_scene_is_not_frozen) {
   alternate(camera, &quiet, 2, &repeated, 100);
   g_assert_cmpstr(finish(camera), ==, "");
@@ -193,6 +200,11 @@ BEHAVIOUR(a_pan_is_at_most_one_cut) {
   show(camera, &upheaval, 20);
   alternate(camera, &healthy, 1, &upheaval, 10);
   g_assert_cmpstr(finish(camera), ==, "+cut@1000");
+}
+
+BEHAVIOUR(a_leap_in_level_is_a_cut) {
+  alternate(camera, &healthy, 3, &exposure, 1);
+  g_assert_cmpstr(finish(camera), ==, "+cut@300");
 }
 
 BEHAVIOUR(exposure_is_no_cut_between_distant_frames) {
@@ -274,6 +286,7 @@ int main(int argc, char **argv) {
   ADD(a_freeze_rides_out_key_frames);
   ADD(a_freeze_includes_the_frames_in_which_the_encoder_settles);
   ADD(a_freeze_ends_where_a_quiet_scene_resumed);
+  ADD(a_freeze_is_not_dated_from_a_lull_before_it);
   ADD(a_quiet_live_scene_is_not_frozen);
   ADD(a_slow_camera_whose_frames_are_repeated_is_not_frozen);
   ADD(a_higher_freeze_threshold_admits_a_restless_encoder);
@@ -281,6 +294,7 @@ int main(int argc, char **argv) {
   ADD(blur_is_also_a_fall_from_the_usual_sharpness);
   ADD(a_soft_scene_is_not_blurred_after_a_cut_from_a_sharp_one);
   ADD(a_pan_is_at_most_one_cut);
+  ADD(a_leap_in_level_is_a_cut);
   ADD(exposure_is_no_cut_between_distant_frames);
   ADD(motion_spans_short_rests_and_names_its_region);
   ADD(motion_ends_when_its_region_goes);
