@@ -1,5 +1,6 @@
 /* The bins of one task after another. Large tasks count every value in tables, and share those out
- * among the bins at the end. Small ones, and floats, look up each sample's bin. */
+ * among the bins at the end. Small ones look up each sample's bin. So do floats, whose tables have
+ * an entry for each bin. */
 #pragma once
 
 #include "cpu/kernels.h"
@@ -10,6 +11,7 @@ typedef struct {
   Buffer memory;
   Table tables[NPPSTATS_MAX_CHANNELS];
 
+  /* Of the current task. */
   bool uses_tables;
   uint32_t *bins[NPPSTATS_MAX_CHANNELS];
 } Histogram;

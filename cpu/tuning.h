@@ -7,7 +7,7 @@
 #define BLOCK_ROWS 4096
 
 /* How far ahead of the sums their input is fetched. */
-#define PREFETCH_BYTES 3072
+#define PREFETCH_BYTES 6144
 
 /* A row of a grid is measured in strips of at most this much of the image. A strip and the next,
  * with their references and copies, stay in the L2 cache. */

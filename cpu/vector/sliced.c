@@ -18,15 +18,17 @@ typedef struct {
 /* The next block's data, fetched during the arithmetic of this one. */
 typedef struct {
   uintptr_t pixels, reference, copy;
-  ptrdiff_t offset, pace;
+  size_t offset, due;
+  size_t pace; /* bytes of the block for each vector of samples */
 } Fetcher;
 
 INLINE uint64_t low_bits(size_t count) {
   return _bzhi_u64(UINT64_MAX, MIN(count, 64));
 }
 
+/* The zeroing form of this instruction waits for its destination on AMD processors. */
 INLINE uint8_t *append(uint8_t *end, Native bytes, __mmask64 chosen) {
-  _mm512_storeu_si512(end, _mm512_maskz_compress_epi8(chosen, bytes));
+  _mm512_storeu_si512(end, _mm512_mask_compress_epi8(bytes, chosen, bytes));
   return end + __builtin_popcountll(chosen);
 }
 
@@ -80,14 +82,20 @@ INLINE void add_to_counts(uint32_t counts[64], Bytes sixteens, Bytes ones) {
   }
 }
 
-INLINE void fetch_more(Fetcher *fetcher) {
-  prefetch(fetcher->pixels + fetcher->offset);
-  prefetch(fetcher->reference + fetcher->offset);
-  prefetch(fetcher->copy + fetcher->offset);
-  fetcher->offset += fetcher->pace;
+INLINE void fetch_more(Fetcher *fetcher, size_t samples) {
+  /* Every sample comes by twice, when it is sorted and when it is added. */
+  fetcher->due += samples / 2 * fetcher->pace / VECTOR_BYTES;
+  for (; fetcher->offset < fetcher->due; fetcher->offset += 64) {
+    prefetch(fetcher->pixels + fetcher->offset);
+    if (fetcher->reference)
+      prefetch(fetcher->reference + fetcher->offset);
+    if (fetcher->copy)
+      prefetch(fetcher->copy + fetcher->offset);
+  }
 }
 
-static void count_queue(const uint8_t *queue, size_t length, uint32_t counts[64]) {
+INLINE void count_queue(const uint8_t *queue, size_t length, uint32_t counts[64],
+                        Fetcher *fetcher) {
   Native bits[4] = {0};
   for (size_t done = 0; done < length;) {
     /* A turn adds at most 8 to a byte. */
@@ -97,6 +105,7 @@ static void count_queue(const uint8_t *queue, size_t length, uint32_t counts[64]
       Native first = add_samples(bits, queue + done);
       Native second = add_samples(bits, queue + done + VECTOR_BYTES);
       sixteens += count_positions(add_bits(&bits[3], first, second));
+      fetch_more(fetcher, TURN_BYTES);
     }
     Bytes ones = {0};
     for (size_t i = 4; i-- > 0 && end == length;)
@@ -115,16 +124,16 @@ static void count_bytes(const uint8_t *bytes, size_t length, uint32_t counts[256
   for (; length >= VECTOR_BYTES; length -= VECTOR_BYTES, bytes += VECTOR_BYTES) {
     Native values = _mm512_loadu_si512(bytes);
     sort_by_key(ends, values, values, UINT64_MAX);
-    fetch_more(&fetcher);
+    fetch_more(&fetcher, VECTOR_BYTES);
   }
-  shared_fetcher->offset = fetcher.offset;
   Native rest = _mm512_maskz_loadu_epi8(low_bits(length), bytes);
   sort_by_key(ends, rest, rest, low_bits(length));
 
   for (size_t i = 0; i < 4; i++)
     memset(ends[i], 0, TURN_BYTES + sizeof(uint64_t));
   for (size_t i = 0; i < 4; i++)
-    count_queue(queues.bytes[i], ends[i] - queues.bytes[i], counts + 64 * i);
+    count_queue(queues.bytes[i], ends[i] - queues.bytes[i], counts + 64 * i, &fetcher);
+  *shared_fetcher = fetcher;
 }
 
 /* Picks one channel out of two vectors of pixels. */
@@ -194,18 +203,18 @@ INLINE void count_channel(bool words, const Format *format, const Block *block, 
   }
 }
 
+static uintptr_t after(Rows rows, const Block *block, size_t pixel_bytes) {
+  size_t bytes = block->height > 1 ? block->height * rows.stride : block->width * pixel_bytes;
+  return rows.first ? (uintptr_t)rows.first + bytes : 0;
+}
+
+/* Takes the next block to lie in one piece after this one, as it does in a whole frame. */
 static Fetcher fetcher_after(const Format *format, const Block *block) {
-  const Rows *all[] = {&block->pixels, &block->reference, &block->copy};
-  uintptr_t next[3];
-  for (size_t i = 0; i < 3; i++) {
-    const Rows *rows = all[i]->first ? all[i] : &block->pixels;
-    next[i] = (uintptr_t)rows->first;
-    next[i] +=
-        block->height > 1 ? block->height * rows->stride : block->width * format->pixel_bytes;
-  }
-  return (Fetcher){next[0], next[1], next[2],
-                   .pace =
-                       VECTOR_BYTES * format->pixel_bytes / __builtin_popcount(format->measured)};
+  size_t pixel_bytes = format->pixel_bytes;
+  return (Fetcher){after(block->pixels, block, pixel_bytes),
+                   after(block->reference, block, pixel_bytes),
+                   after(block->copy, block, pixel_bytes),
+                   .pace = VECTOR_BYTES * pixel_bytes / __builtin_popcount(format->measured)};
 }
 
 void PER_SET(count_sliced)(const Format *format, const Block *block, const Table *tables) {

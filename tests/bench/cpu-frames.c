@@ -81,6 +81,7 @@ static const Work works[] = {
     {&rgbx, "all", ALL, true},
     {&p010, "sum", SUM},
     {&p010, "error against a second stream", DIFF},
+    {&p010, "histogram", BINS},
     {&p010, "all", ALL, true},
     {&p012, "all", ALL, true},
     {&gray16, "all", ALL, true},

@@ -292,21 +292,21 @@ def report(rows: list[Row]) -> None:
         shown = next((row for row in group if row.size == "1080p"), group[0])
         ratios = speedups(group, "ours")
         times = (f"{shown.times[side]:7.0f}" for side in sides)
-        print(f"{work + ' ' + form:34}", *times, f"{geometric_mean(ratios):7.2f} {min(ratios):7.2f}")
+        print(
+            f"{work + ' ' + form:34}", *times, f"{geometric_mean(ratios):7.2f} {min(ratios):7.2f}"
+        )
 
     headline = [row for row in rows if row.is_headline()]
-    for side in sides[2:] if headline else []:
-        behind = [
-            row
-            for row in headline
-            if row.times[side] > max(row.times["peer"], 1.1 * row.times["read"])
-        ]
-        print(
-            f"{side}: {geometric_mean(speedups(headline, side)):.2f}x over {len(headline)} unmasked"
-            f" 8u and 16u rows; {len(behind)} neither faster nor within 10% of a bare read"
-        )
-        for row in behind:
-            print("   ", *row[:4], *(f"{s} {row.times[s]:.1f}" for s in ("read", "peer", side)))
+    if not headline:
+        return
+    print(f"Geometric mean over the {len(headline)} unmasked 8u and 16u rows:")
+    for side in sides[2:]:
+        print(f"  {side}: {geometric_mean(speedups(headline, side)):.2f}x")
+    print(f"  a bare read, which is the limit: {geometric_mean(speedups(headline, 'read')):.2f}x")
+    behind = [r for r in headline if r.times["ours"] > max(r.times["peer"], 1.1 * r.times["read"])]
+    print(f"{len(behind)} rows are neither faster nor within 10% of a bare read")
+    for row in behind:
+        print(" ", *row[:4], *(f"{side} {row.times[side]:.1f}" for side in sides))
 
 
 def write_csv(path: Path, rows: list[Row]) -> None:
@@ -315,7 +315,9 @@ def write_csv(path: Path, rows: list[Row]) -> None:
         table.writerow(["work", "size", "content", "peer", "peer_us", "ours_us"])
         for row in filter(Row.is_headline, rows):
             times = (f"{row.times[side]:.2f}" for side in ("peer", "ours"))
-            table.writerow([f"CPU {row.work}", row.size, f"{row.form} {row.content}", "OpenCV", *times])
+            table.writerow(
+                [f"CPU {row.work}", row.size, f"{row.form} {row.content}", "OpenCV", *times]
+            )
 
 
 def main() -> None:

@@ -166,6 +166,20 @@ static void the_cpu_refuses_device_memory(void) {
   g_assert_null(nppstats_alloc(engine, NPPSTATS_MEMORY_DEVICE, 1, NULL));
 }
 
+static void kernels_are_named_by_the_option_or_else_the_environment(void) {
+  NppStatsOptions options = {NPPSTATS_BACKEND_CPU};
+  g_autoptr(GError) error = NULL;
+  g_setenv("NPPSTATS_CPU_KERNELS", "sse9", TRUE);
+  g_assert_null(nppstats_engine_new(&options, &error));
+  g_assert_error(error, NPPSTATS_ERROR, NPPSTATS_ERROR_UNSUPPORTED);
+  g_assert_nonnull(strstr(error->message, "NPPSTATS_CPU_KERNELS is \"sse9\""));
+
+  options.cpu_kernels = " Portable\n";
+  g_autoptr(NppStatsEngine) engine = nppstats_engine_new(&options, NULL);
+  g_assert_nonnull(engine);
+  g_unsetenv("NPPSTATS_CPU_KERNELS");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_set_nonfatal_assertions();
@@ -186,5 +200,7 @@ int main(int argc, char **argv) {
                        two_million_tenths_add_up_to_twelve_digits);
   add_for_fast_variants("white-8k-overflows-nothing", white_8k_overflows_nothing);
   g_test_add_func("/cpu/the-cpu-refuses-device-memory", the_cpu_refuses_device_memory);
+  g_test_add_func("/cpu/kernels-are-named-by-the-option-or-else-the-environment",
+                  kernels_are_named_by_the_option_or_else_the_environment);
   return g_test_run();
 }
