@@ -62,7 +62,7 @@ gboolean nppstats_wait(NppStatsJob *job, GError **error) {
     job->stage = JOB_IDLE;
     if (!job->backend->wait(job->state, &job->raw, error))
       return FALSE;
-    nppstats_layout_collect(&job->layout, job->raw.totals);
+    nppstats_layout_collect(&job->layout, &job->raw);
     job->stage = JOB_DONE;
   }
   return TRUE;

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
   NppStatsMeasure measure;
+  NppStatsMeasure from_bins; /* the part of it that is worked out from the bins */
   bool has_task;
   size_t totals, bins;
 } AreaLayout;
@@ -59,6 +60,29 @@ static size_t count_cells(const NppStatsImage *image, NppStatsMeasure measure) {
   return 0;
 }
 
+/* Bins of one value each hold the sum, squares and range too. Reading them there is quicker for the
+ * host than gathering them is for a backend, while there are few bins and many more pixels. */
+static NppStatsMeasure measure_from_bins(const Plan *plan, const Task *task) {
+  enum {
+    MOST_BINS = 4096,
+    PIXELS_PER_BIN = 64
+  };
+  if (!(task->measure & NPPSTATS_MEASURE_BINS) || plan->request.depth > 16)
+    return 0;
+  uint32_t values = 1U << plan->request.depth;
+  if (values > MOST_BINS || task->width * task->height < (size_t)PIXELS_PER_BIN * values)
+    return 0;
+  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
+    const NppStatsBins *bins = &plan->request.bins[channel];
+    if (bins->count && (bins->count != values || bins->levels.data || bins->lower != 0 ||
+                        bins->upper != (int32_t)values))
+      return 0;
+  }
+  return nppstats_sample_type(plan->request.type)->is_signed
+             ? 0
+             : task->measure & NPPSTATS_MEASURE_VALUES;
+}
+
 /* Where the next task and area go. Both arrays are sized beforehand. */
 typedef struct {
   Task *task;
@@ -69,6 +93,7 @@ static void plan_image(Plan *plan, const NppStatsImage *image, const ImageLayout
                        Cursor *next) {
   const NppStatsArea whole = {.width = image->width, .height = image->height};
   bool copy_wanted = image->copy && image->width && image->height;
+  bool cells_copy = false;
   for (size_t i = 0; i < placed->n_areas; i++) {
     const NppStatsArea *area = image->n_areas ? &image->areas[i] : &whole;
     NppStatsMeasure measure = plan->request.measure & ~area->omit;
@@ -80,18 +105,26 @@ static void plan_image(Plan *plan, const NppStatsImage *image, const ImageLayout
         .width = area->width,
         .height = area->height,
         .measure = pooled ? measure & NPPSTATS_MEASURE_BINS : measure,
-        .copy = copy_wanted && area->width == image->width && area->height == image->height,
         .totals = plan->n_totals,
         .bins = plan->n_bins,
     };
     bool has_work = placed->measured_channels && (!pooled || task.measure);
+    /* The first area to cover the image copies it, or leaves that to its cells if it has no work.
+     */
+    if (copy_wanted && area->width == image->width && area->height == image->height) {
+      copy_wanted = false;
+      cells_copy = pooled && !has_work;
+      task.copy = !cells_copy;
+    }
+    task.copy |= cells_copy && i > 0 && i <= placed->cells;
     bool has_task = area->width && area->height && (has_work || task.copy);
-    *next->area++ = (AreaLayout){measure, has_task, task.totals, task.bins};
+    NppStatsMeasure from_bins = measure_from_bins(plan, &task);
+    task.measure &= ~from_bins;
+    *next->area++ = (AreaLayout){measure, from_bins, has_task, task.totals, task.bins};
     plan->n_totals += image->channels;
     if (!has_task)
       continue;
     *next->task++ = task;
-    copy_wanted &= !task.copy;
     if (measure & NPPSTATS_MEASURE_BINS)
       plan->n_bins += plan->bin_offset[image->channels];
   }
@@ -135,17 +168,38 @@ gboolean nppstats_layout_plan(Layout *layout, Plan *plan, GError **error) {
   return TRUE;
 }
 
+/* Fewer than 2^32 samples below 2^12 cannot overflow 64 bits. */
+static void read_values(RawTotals *raw, const uint32_t *bins, size_t n_bins) {
+  uint64_t sum = 0;
+  uint64_t squares = 0;
+  for (uint64_t value = 0; value < n_bins; value++) {
+    sum += value * bins[value];
+    squares += value * value * bins[value];
+  }
+  size_t lowest = 0;
+  size_t highest = n_bins - 1;
+  while (lowest < highest && !bins[lowest])
+    lowest++;
+  while (lowest < highest && !bins[highest])
+    highest--;
+  raw->word[RAW_SUM].whole = sum;
+  raw->word[RAW_SQUARES].whole = squares;
+  raw->word[RAW_MIN].whole = lowest;
+  raw->word[RAW_MAX].whole = highest;
+}
+
 static void collect_channel(Layout *layout, const ImageLayout *image, unsigned channel,
-                            const RawTotals *raw) {
-  static const RawTotals nothing;
+                            const RawResults *results) {
   const AreaLayout *areas = &g_array_index(layout->areas, AreaLayout, image->first_area);
   NppStatsTotals *totals = &g_array_index(layout->totals, NppStatsTotals, channel);
   bool measured = image->measured_channels >> channel & 1;
   for (size_t i = 0; i < image->n_areas; i++) {
     bool was_read = measured && areas[i].has_task && (i > 0 || !image->cells);
-    nppstats_totals_from_raw(&totals[areas[i].totals],
-                             was_read ? &raw[areas[i].totals + channel] : &nothing, layout->type,
-                             areas[i].measure);
+    RawTotals raw = was_read ? results->totals[areas[i].totals + channel] : (RawTotals){0};
+    const size_t *offset = &layout->bin_offset[channel];
+    if (was_read && areas[i].from_bins)
+      read_values(&raw, results->bins + areas[i].bins + offset[0], offset[1] - offset[0]);
+    nppstats_totals_from_raw(&totals[areas[i].totals], &raw, layout->type, areas[i].measure);
     if (i > 0 && i <= image->cells)
       nppstats_totals_add(&totals[areas[0].totals], &totals[areas[i].totals]);
   }
@@ -153,11 +207,11 @@ static void collect_channel(Layout *layout, const ImageLayout *image, unsigned c
     nppstats_totals_keep(&totals[areas[0].totals], areas[0].measure);
 }
 
-void nppstats_layout_collect(Layout *layout, const RawTotals *raw) {
+void nppstats_layout_collect(Layout *layout, const RawResults *results) {
   for (size_t i = 0; i < layout->images->len; i++) {
     const ImageLayout *image = &g_array_index(layout->images, ImageLayout, i);
     for (unsigned channel = 0; channel < image->channels; channel++)
-      collect_channel(layout, image, channel, raw);
+      collect_channel(layout, image, channel, results);
   }
 }
 

@@ -15,7 +15,7 @@ void nppstats_layout_clear(Layout *layout);
 /* Completes a plan that nppstats_check() started. The layout owns its tasks. */
 gboolean nppstats_layout_plan(Layout *layout, Plan *plan, GError **error);
 
-void nppstats_layout_collect(Layout *layout, const RawTotals *raw);
+void nppstats_layout_collect(Layout *layout, const RawResults *results);
 
 /* NULL where the request had no such image, area or channel. */
 const NppStatsTotals *nppstats_layout_totals(const Layout *layout, size_t image, size_t area,

@@ -23,7 +23,7 @@ typedef struct {
   const NppStatsImage *image;
   size_t x, y, width, height;
   NppStatsMeasure measure; /* may be 0, where only the count or the copy is wanted */
-  bool copy;               /* write image->copy; the rectangle is then the whole image */
+  bool copy;               /* write this rectangle of image->copy */
   size_t totals;           /* index of channel 0's RawTotals; the other channels follow */
   size_t bins;             /* index of its first bin; channel c starts Plan.bin_offset[c] later */
 } Task;

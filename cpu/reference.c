@@ -197,7 +197,9 @@ void nppstats_reference_run(const Plan *plan, const Task *task, RawTotals *total
           measure_channel(&plan->request, task, c, has_bins ? bins + plan->bin_offset[c] : NULL);
   }
 
-  size_t bytes = image->width * image->channels * nppstats_sample_type(plan->request.type)->size;
-  for (size_t y = 0; task->copy && y < image->height; y++)
-    memcpy((uint8_t *)image->copy + y * image->copy_stride, address(&image->pixels, y, 0), bytes);
+  size_t pixel_bytes = (size_t)image->channels * nppstats_sample_type(plan->request.type)->size;
+  size_t left = task->x * pixel_bytes;
+  for (size_t y = task->y; task->copy && y < task->y + task->height; y++)
+    memcpy((uint8_t *)image->copy + y * image->copy_stride + left, address(&image->pixels, y, left),
+           task->width * pixel_bytes);
 }

@@ -111,7 +111,7 @@ static void run_blocks(const Runner *runner, const Block *whole, NppStatsMeasure
 
 static bool are_side_by_side(const Task *left, const Task *right) {
   return left->image == right->image && left->x + left->width == right->x && left->y == right->y &&
-         left->height == right->height;
+         left->height == right->height && left->copy == right->copy;
 }
 
 static void run_task(const Runner *runner, const Task *task) {
@@ -141,11 +141,12 @@ static void run_task(const Runner *runner, const Task *task) {
     nppstats_histogram_end(runner->histogram, format);
 }
 
-static void copy_rows(const Runner *runner, size_t top, size_t height) {
+static void copy_strip(const Runner *runner, const Task *first, const Task *last, size_t top,
+                       size_t height) {
   const Block *image = &runner->image;
   size_t pixel_bytes = runner->format.pixel_bytes;
-  Block rows = block_within(&(Block){image->pixels, .copy = image->copy}, pixel_bytes, 0, top,
-                            image->room, height);
+  Block rows = block_within(&(Block){image->pixels, .copy = image->copy}, pixel_bytes, first->x,
+                            top, last->x + last->width - first->x, height);
   join_rows(&rows, pixel_bytes);
   for (size_t y = 0; y < rows.height; y++)
     memcpy(row_of(rows.copy, y), row_of(rows.pixels, y), rows.width * pixel_bytes);
@@ -174,16 +175,14 @@ static void run_strip(const Runner *runner, const Task *first, const Task *last,
 }
 
 /* Runs the task together with those beside it, as in a row of a grid, and gives the last of them.
- * With `copies`, also writes the image's copy of their rows. */
-static const Task *run_row(const Runner *runner, const Task *first, bool copies) {
+ */
+static const Task *run_row(const Runner *runner, const Task *first) {
   const Task *end = runner->plan->tasks + runner->plan->n_tasks;
   const Task *last = first;
   while (last + 1 < end && are_side_by_side(last, last + 1) && !runner->is_too_narrow &&
          !((last[0].measure | last[1].measure) & NPPSTATS_MEASURE_BINS))
     last++;
   if (last == first) {
-    if (copies && first->x == 0)
-      copy_rows(runner, first->y, first->height);
     run_task(runner, first);
     return first;
   }
@@ -195,44 +194,9 @@ static const Task *run_row(const Runner *runner, const Task *first, bool copies)
   for (size_t i = 0; i < strips; i++) {
     size_t top = first->y + first->height * i / strips;
     size_t height = first->y + first->height * (i + 1) / strips - top;
-    if (copies && first->x == 0)
-      copy_rows(runner, top, height);
+    if (first->copy)
+      copy_strip(runner, first, last, top, height);
     run_strip(runner, first, last, top, height);
-  }
-  return last;
-}
-
-/* The last of the tasks after `whole` if they cover it exactly, row by row; otherwise NULL. */
-static const Task *last_tile(const Plan *plan, const Task *whole) {
-  size_t top = 0;
-  bool starts_row = true;
-  for (const Task *tile = whole + 1; tile < plan->tasks + plan->n_tasks; tile++) {
-    if (starts_row ? tile->image != whole->image || tile->x != 0 || tile->y != top
-                   : !are_side_by_side(tile - 1, tile))
-      return NULL;
-    starts_row = tile->x + tile->width == whole->width;
-    top += starts_row ? tile->height : 0;
-    if (top == whole->height)
-      return tile;
-  }
-  return NULL;
-}
-
-/* A task that would read the image only to copy it leaves that to the grid that follows. Gives the
- * last task that was run. */
-static const Task *run_some(const Runner *runner, const Task *task) {
-  const Task *last = task->copy && !task->measure ? last_tile(runner->plan, task) : NULL;
-  if (!last)
-    return run_row(runner, task, false);
-
-  const Task *done = task;
-  while (done < last)
-    done = run_row(runner, done + 1, true);
-  for (unsigned c = 0; c < runner->format.channels; c++) {
-    uint64_t count = 0;
-    for (const Task *tile = task + 1; tile <= last; tile++)
-      count += runner->totals[tile->totals + c].word[RAW_COUNT].whole;
-    runner->totals[task->totals + c].word[RAW_COUNT].whole = count;
   }
   return last;
 }
@@ -249,6 +213,6 @@ void nppstats_run_tasks(const Kernels *kernels, Histogram *histogram, const Plan
     }
     if (i == 0 || task->image != task[-1].image)
       set_image(&runner, task->image);
-    i = run_some(&runner, task) - plan->tasks;
+    i = run_row(&runner, task) - plan->tasks;
   }
 }

@@ -162,8 +162,12 @@ static bool take_slot(const Slot *slot, uint64_t tag, uint64_t *value) {
 }
 
 static bool collect_bins(const Slot *slot, uint64_t tag, uint32_t *bins, uint32_t count) {
+  enum {
+    SLOTS_AHEAD = 128
+  };
   for (uint32_t bin = 0; bin < count; bin += 2) {
     uint64_t pair = 0;
+    __builtin_prefetch(slot + SLOTS_AHEAD);
     if (!take_slot(slot++, tag, &pair))
       return false;
     bins[bin] = (uint32_t)pair;

@@ -39,6 +39,7 @@ enum {
   KERNEL(int8_error, KIND_INT8, DOES_DIFF_SUM)                                                     \
   KERNEL(int8_diff, KIND_INT8, DOES_ANY_DIFF)                                                      \
   KERNEL(int8_bins, KIND_INT8, DOES_BINS | DOES_CHANNELS)                                          \
+  KERNEL(int8_bins_diff, KIND_INT8, DOES_ANY_DIFF | DOES_BINS)                                     \
   KERNEL(int8_moments, KIND_INT8, DOES_MOMENTS)                                                    \
   KERNEL(int8_all, KIND_INT8, DOES_MOMENTS | DOES_BINS)                                            \
   KERNEL(int16_sum, KIND_INT16, DOES_SUM | DOES_CHANNELS)                                          \
@@ -48,6 +49,7 @@ enum {
   KERNEL(int16_signal, KIND_INT16, DOES_DIFF)                                                      \
   KERNEL(int16_diff, KIND_INT16, DOES_ANY_DIFF)                                                    \
   KERNEL(int16_bins, KIND_INT16, DOES_BINS | DOES_CHANNELS)                                        \
+  KERNEL(int16_bins_diff, KIND_INT16, DOES_ANY_DIFF | DOES_BINS)                                   \
   KERNEL(int16_moments, KIND_INT16, DOES_MOMENTS)                                                  \
   KERNEL(int16_all, KIND_INT16, DOES_MOMENTS | DOES_BINS)                                          \
   KERNEL(int32_error, KIND_INT32, DOES_DIFF_SUM)                                                   \

@@ -131,7 +131,7 @@ Plane nppstats_plane_of(const NppStatsImage *image, NppStatsMeasure measure) {
 typedef struct {
   const Plane *plane;
   unsigned n_rows; /* the copy comes last, and counts only where the tile writes it */
-  uint32_t pixel_bytes, pack_pixels;
+  uint32_t pixel_bytes;
 } Access;
 
 static uint32_t pixel_bytes_of(const Access *access, unsigned rows) {
@@ -156,7 +156,7 @@ static uint64_t address_in(const Access *access, unsigned i, const Tile *tile, u
 static bool is_aligned_after(const Access *access, const Tile *tile, uint32_t head) {
   for (unsigned i = 0; i < access->n_rows; i++) {
     const Rows *rows = &access->plane->rows[i];
-    uint64_t unit = i == ROWS_MASK ? access->pack_pixels : VECTOR_BYTES;
+    uint64_t unit = i == ROWS_MASK ? tile->pack_pixels : VECTOR_BYTES;
     uint64_t bits = address_in(access, i, tile, head) | (tile->height > 1 ? rows->stride : 0);
     if (rows->address && (bits & (unit - 1)))
       return false;
@@ -170,19 +170,21 @@ static void cut_rows(Tile *tile, const Access *access) {
     tile->width *= tile->height;
     tile->height = 1;
   }
+  /* Loads can do without alignment, but stores cannot. */
+  bool copies = tile->flags & TILE_COPIES;
+  uint64_t address = address_in(access, copies ? ROWS_COPY : ROWS_PIXELS, tile, 0);
   uint32_t head = 0;
-  while (head < access->pack_pixels && address_in(access, ROWS_PIXELS, tile, head) % VECTOR_BYTES)
-    head++;
-  uint64_t body = tile->width - MIN(tile->width, UNALIGNED_OVERREAD);
-  if (head < access->pack_pixels && head < tile->width && is_aligned_after(access, tile, head)) {
-    tile->flags |= TILE_ALIGNED;
-    tile->head = head;
-    body = tile->width - head;
-  }
-  unsigned pack_shift = __builtin_ctz(access->pack_pixels);
+  for (; head < tile->pack_pixels && address % VECTOR_BYTES; head++)
+    address += access->pixel_bytes;
+  bool is_aligned = head < tile->pack_pixels && is_aligned_after(access, tile, head);
+  tile->flags |= is_aligned ? TILE_ALIGNED : 0;
+  tile->head = is_aligned || copies ? MIN(head, tile->width) : 0;
+  uint64_t body = tile->width - tile->head;
+  body -= is_aligned ? 0 : MIN(body, UNALIGNED_OVERREAD);
+  unsigned pack_shift = __builtin_ctz(tile->pack_pixels);
   tile->packs = body >> pack_shift;
   uint64_t rest = tile->width - tile->head - ((uint64_t)tile->packs << pack_shift);
-  tile->edges = (tile->head > 0) + ((rest + access->pack_pixels - 1) >> pack_shift);
+  tile->edges = (tile->head > 0) + ((rest + tile->pack_pixels - 1) >> pack_shift);
 
   /* Division by a constant, exact for the fewer than 2^31 packs that an image has. */
   if (tile->height > 1 && tile->packs) {
@@ -224,8 +226,7 @@ static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule
       .words = words_of(needs, plane->measured_channels),
       .bins = task->bins,
   };
-  const Access access = {plane, task->copy ? PLANE_ROWS : ROWS_COPY, type->size * plane->channels,
-                         tile->pack_pixels};
+  const Access access = {plane, task->copy ? PLANE_ROWS : ROWS_COPY, type->size * plane->channels};
   cut_rows(tile, &access);
   return needs | (task->copy ? DOES_COPY : 0) | (plane->channels > 1 ? DOES_CHANNELS : 0);
 }

@@ -114,11 +114,32 @@ struct ByteHistogram {
   }
 };
 
-// Finds a value's place among a window's levels. A monotonic function maps the value to a cell,
-// whose entry says how many levels lie in the cells before. A few comparisons do the rest, the same
-// number in every thread. Levels are floats, which is exact wherever a 16-bit value can tell.
+// A monotonic function from values to cells, which parts most levels from their neighbours.
+struct Cells {
+  float origin, scale, last;
+
+  // The outer levels are often infinite or far away, so they get the outer cells to themselves.
+  __device__ Cells(const float *levels, uint32_t bins) {
+    uint32_t inset = bins > 2;
+    last = SEARCH_CELLS(bins) - 1;
+    float width = __fdividef(levels[bins - inset] - levels[inset], last - 2);
+    origin = levels[inset] - width;
+    scale = __fdividef(1, width * last);
+    if (!isfinite(scale) || !isfinite(origin))
+      origin = scale = 0;
+  }
+
+  // NaN lands in cell 0.
+  __device__ uint32_t of(float value) const {
+    return __float_as_uint(fmaf(__saturatef((value - origin) * scale), last, 0x1p23f)) & 0xffff;
+  }
+};
+
+// Finds a value's place among a window's levels. The entry of its cell says how many levels lie in
+// the cells before. A few comparisons do the rest, the same number in every thread. Levels are
+// floats, which is exact wherever a 16-bit value can tell.
 struct alignas(16) Search {
-  float origin, scale, last_cell;
+  Cells cells;
   uint32_t first_step;
   // Then the window's levels, NaN after them, and the cells' entries.
 
@@ -129,40 +150,19 @@ struct alignas(16) Search {
     return reinterpret_cast<uint16_t *>(levels() + launch.window_bins + 2);
   }
 
-  // NaN lands in cell 0.
-  __device__ uint32_t cell_of(float value) const {
-    float share = __saturatef((value - origin) * scale);
-    return __float_as_uint(fmaf(share, last_cell, 0x1p23f)) & 0xffff;
-  }
-
-  // The outer levels are often infinite or far away, so they get the outer cells to themselves.
-  __device__ void spread_cells(uint32_t bins) {
-    uint32_t inset = bins > 2;
-    last_cell = SEARCH_CELLS(bins) - 1;
-    float cell_width = __fdividef(levels()[bins - inset] - levels()[inset], last_cell - 2);
-    origin = levels()[inset] - cell_width;
-    scale = __fdividef(1, cell_width * last_cell);
-    if (!isfinite(scale) || !isfinite(origin))
-      origin = scale = 0;
-    first_step = 1;
-    levels()[bins + 1] = NAN;
-  }
-
+  // Called by a channel's group of threads, once the levels are in place. The entries start at 0.
   __device__ void fill_cells(uint32_t bins, const Group &group, const Launch &launch) {
-    const Search map = *this;
     const float *level = levels();
-    for (uint32_t cell = group.member; cell < SEARCH_CELLS(bins); cell += group.size) {
-      uint32_t earlier = 0;
-      for (uint32_t step = 1u << (31 - __clz(bins + 1)); step; step /= 2) {
-        if (earlier + step <= bins + 1 && map.cell_of(level[earlier + step - 1]) < cell)
-          earlier += step;
-      }
-      entries(launch)[cell] = earlier;
-    }
-    for (uint32_t k = group.member; k < bins; k += group.size) {
+    const Cells own(level, bins);
+    if (group.member == 0)
+      cells = own;
+    for (uint32_t k = group.member; k <= bins; k += group.size) {
+      uint32_t first = own.of(level[k]);
+      uint32_t last = k < bins ? own.of(level[k + 1]) : SEARCH_CELLS(bins) - 1;
+      for (uint32_t cell = first + 1; cell <= last; cell++)
+        entries(launch)[cell] = k + 1;
       uint32_t step = 1;
-      while (k + 2 * step - 1 <= bins &&
-             map.cell_of(level[k + 2 * step - 1]) == map.cell_of(level[k]))
+      while (k + 2 * step - 1 <= bins && own.of(level[k + 2 * step - 1]) == first)
         step *= 2;
       if (step > 1)
         atomicMax(&first_step, step);
@@ -176,7 +176,7 @@ struct alignas(16) Search {
     const Search map = *this;
 #pragma unroll
     for (int i = 0; i < COUNT; i++)
-      reached[i] = entries(launch)[map.cell_of(values[i])];
+      reached[i] = entries(launch)[map.cells.of(values[i])];
 #pragma unroll 1
     for (uint32_t step = map.first_step; step > 1; step /= 2) {
 #pragma unroll
@@ -218,9 +218,8 @@ struct WideHistogram {
                             ? __ldca(reinterpret_cast<const float *>(map.levels) + index)
                             : integer_level(map, index, launch);
     }
-    __syncthreads();
     if (bins && group.member == 0)
-      own.spread_cells(bins);
+      own.levels()[bins + 1] = NAN;
     __syncthreads();
     if (bins)
       own.fill_cells(bins, group, launch);

@@ -15,8 +15,8 @@ class Scan {
   static constexpr bool COMPARES = DOES & DOES_DIFF;
 
   // Kernels that keep many totals, or search for bins, have fewer registers to load into.
-  static constexpr bool IS_HEAVY =
-      (COMPARES && (DOES & DOES_VALUES)) || ((DOES & DOES_BINS) && KIND != KIND_INT8);
+  static constexpr bool IS_HEAVY = (COMPARES && (DOES & DOES_VALUES)) || SAMPLE_BYTES == 16 ||
+                                   ((DOES & DOES_BINS) && KIND != KIND_INT8);
   static constexpr int VECTORS = VECTORS_IN_FLIGHT / (IS_HEAVY ? 2 : 1);
   static constexpr int PACK_VECTORS = BYTES / 16 * (COMPARES ? 2 : 1);
   static constexpr int PLAIN_DEPTH = VECTORS > PACK_VECTORS ? VECTORS / PACK_VECTORS : 1;

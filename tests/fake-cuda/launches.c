@@ -146,7 +146,7 @@ static void run_tile(const FakeLaunch *fake, const Tile *tile, NppStatsJob *job)
   };
   for (size_t row = 0; (tile->flags & TILE_COPIES) && row < tile->height; row++) {
     const Rows *copy = &plane.rows[ROWS_COPY];
-    memcpy((char *)copy->address + row * copy->stride,
+    memcpy((char *)copy->address + (tile->y + row) * copy->stride + tile->x * pixel_bytes,
            (const char *)image.pixels.data + (ptrdiff_t)row * image.pixels.stride,
            tile->width * pixel_bytes);
   }
