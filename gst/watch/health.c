@@ -9,7 +9,6 @@
 #define MAX_DOUBT 0.95
 /* No one frame counts for more seconds than this, so it takes several to end a condition. */
 #define MAX_WEIGHT 0.25
-#define RETRY_TIME (2 * (guint64)SECOND)
 
 /* An encoder that is fed one picture settles on it. Between key frames it then moves a few samples
  * by one 8-bit code value, which is two after conversion to RGB. A live picture, however quiet,
@@ -23,7 +22,7 @@
  * something else, and so is a high peak that is this many times the mean: a small thing moved. */
 #define KEY_FRAME_CHANGE 0.02
 #define KEY_FRAME_PEAK 0.15
-#define KEY_FRAME_PEAK_RATIO 200
+#define KEY_FRAME_PEAK_RATIO 500
 
 /* Seconds over which the camera's usual sharpness is averaged. */
 #define SHARPNESS_MEMORY 30.0
@@ -59,7 +58,6 @@ typedef struct {
 /* A stretch of time over which a condition holds, a few frames aside. */
 typedef struct {
   gboolean is_running;
-  gboolean is_retry;  /* it began as the last one died of doubt */
   gboolean held_last; /* in the latest frame */
   double held, doubt; /* seconds */
   WatchMoment since;
@@ -124,11 +122,10 @@ static Verdict frozen_verdict(const Run *run, const WatchThresholds *thresholds,
     return (Verdict){FALSE, INFINITY};
   if (!evidence->has_change)
     return (Verdict){FALSE, 0};
-  /* Key frames come at most a few times a second, whatever the frame rate. In a scene that is known
-   * to have lulls they count double at first, or a freeze would be dated from the lull before it.
-   */
+  /* Key frames come at most a few times a second, whatever the frame rate. Early in a run, one that
+   * follows no settled frame shows that the run was a lull before the true start. */
   if (evidence->change > thresholds->freeze_threshold)
-    return (Verdict){FALSE, run->is_retry && run->held < MAX_WEIGHT ? 2 * MAX_WEIGHT : MAX_WEIGHT};
+    return (Verdict){FALSE, run->held < MAX_WEIGHT && !run->held_last ? INFINITY : MAX_WEIGHT};
   /* The peak follows the threshold, or raising that would admit nothing more. */
   double scale = thresholds->freeze_threshold / watch_default_thresholds.freeze_threshold;
   gboolean is_settled = evidence->change_peak <= ROUNDING_PEAK * scale ||
@@ -168,9 +165,7 @@ static void advance_run(WatchHealth *health, WatchKind kind, Verdict verdict,
       return;
     /* A freeze shows in the second frame of the picture that it holds. */
     const WatchMoment *since = kind == WATCH_FROZEN ? &health->stream.previous : &frame->start;
-    gboolean is_retry =
-        run->doubt > 0 && isfinite(run->doubt) && between(&run->doubted, since) < RETRY_TIME;
-    *run = (Run){.is_running = TRUE, .is_retry = is_retry, .since = *since};
+    *run = (Run){.is_running = TRUE, .since = *since};
   }
   if (run->doubt == 0 || (isinf(verdict.doubt) && run->held_last))
     run->doubted = frame->start;
