@@ -9,9 +9,9 @@
 #define MAX_NOISE 0.02
 /* The mean absolute difference of two samples of Gaussian noise, in standard deviations. */
 #define NOISE_DIFFERENCE 1.128
-/* The largest of some thousand such differences is near five times their mean. Taking off less
+/* The largest of a thousand such differences is over four times their mean. Taking off less
  * errs towards sharp. */
-#define NOISE_PEAK 4.0
+#define NOISE_PEAK 3.5
 /* Rounding to 8 bits alone puts steps of one code value into the smoothest slope. */
 #define ROUNDING (1.0 / 255)
 /* A jolt of the camera or a loss of focus changes every pixel of a fine texture, but hardly its

@@ -3,16 +3,18 @@
 #include <math.h>
 
 /* Evenly spaced rows that stand for the roi, and the fewest that stand for a region. Anything that
- * is 1/240 of the roi's height lies on one of them. */
-#define ROI_ROWS 240
+ * is 1/160 of the roi's height lies on one of them. */
+#define ROI_ROWS 160
 #define REGION_ROWS 4
 /* Edges are measured over a pixel for each this many of the frame's width, since a lens resolves
  * no more for having a finer sensor behind it. */
 #define WIDTH_PER_STEP 960
 
-#define EDGE_MEASURE (NPPSTATS_MEASURE_DIFF_SUM | NPPSTATS_MEASURE_DIFF_MAX)
-#define REGION_MEASURE (NPPSTATS_MEASURE_SUM | NPPSTATS_MEASURE_DIFF_SQUARES | EDGE_MEASURE)
-#define TILE_MEASURE (NPPSTATS_MEASURE_VALUES | NPPSTATS_MEASURE_DIFF)
+#define EDGE_MEASURE                                                                               \
+  (NPPSTATS_MEASURE_RANGE | NPPSTATS_MEASURE_DIFF_SUM | NPPSTATS_MEASURE_DIFF_MAX)
+#define REGION_MEASURE (NPPSTATS_MEASURE_SUM | NPPSTATS_MEASURE_DIFF)
+#define TILE_MEASURE (REGION_MEASURE | NPPSTATS_MEASURE_SQUARES)
+#define ANY_MEASURE (EDGE_MEASURE | TILE_MEASURE)
 
 /* RGB's figures are weighted as BT.709 weights it for luma. That is exact for a mean, and at most
  * too high for the others. */
@@ -52,7 +54,7 @@ void watch_tiles_free(WatchTiles *tiles) {
 }
 
 void watch_tiles_choose(const GstNppFormat *format, GstNppChoice *choice) {
-  choice->measure = TILE_MEASURE;
+  choice->measure = ANY_MEASURE;
   choice->region_measure = REGION_MEASURE;
   choice->letters &= ~(1U << GST_NPP_U | 1U << GST_NPP_V);
 }
@@ -87,6 +89,11 @@ static Sampling sampling_of(const GstNppFrame *frame) {
   return sampling;
 }
 
+/* Edges need a second row for each, and half as many tell the focus just as well. */
+static Sampling edge_sampling_of(const Sampling *sampling) {
+  return (Sampling){sampling->window, 2 * sampling->row_step};
+}
+
 /* The sampled rows that pass through a rectangle of the window. */
 static NppStatsArea area_of(const Sampling *sampling, GstNppRectangle rectangle,
                             NppStatsMeasure measure) {
@@ -96,7 +103,7 @@ static NppStatsArea area_of(const Sampling *sampling, GstNppRectangle rectangle,
   int first = divide_up(top, sampling->row_step);
   int end = divide_up(top + rectangle.height, sampling->row_step);
   return (NppStatsArea){rectangle.x - sampling->window.x, first, rectangle.width, end - first,
-                        TILE_MEASURE & ~measure};
+                        ANY_MEASURE & ~measure};
 }
 
 static GstNppRectangle tile_of(GstNppRectangle whole, int tile) {
@@ -124,13 +131,14 @@ static void lay_out_areas(WatchTiles *tiles, const GstNppFrame *frame, const Sam
     *area++ = area_of(sampling, frame->regions[i].rectangle, REGION_MEASURE);
 
   GstNppRectangle step = step_of(frame);
+  Sampling sparse = edge_sampling_of(sampling);
   for (int i = 0; i < WATCH_TILES; i++) {
     GstNppRectangle tile = tile_of(frame->roi, i);
     *area++ = area_of(sampling, tile, TILE_MEASURE);
     /* Neighbours stay inside the roi. */
     tile.width = MIN(tile.width, frame->roi.x + frame->roi.width - step.x - tile.x);
     tile.height = MIN(tile.height, frame->roi.y + frame->roi.height - step.y - tile.y);
-    tiles->edge_areas[i] = area_of(sampling, tile, EDGE_MEASURE);
+    tiles->edge_areas[i] = area_of(&sparse, tile, EDGE_MEASURE);
   }
 }
 
@@ -149,17 +157,18 @@ guint watch_tiles_add_images(WatchTiles *tiles, const GstNppFrame *frame, NppSta
   const GstNppRectangle here = {0};
   GstNppRectangle step = step_of(frame);
   Sampling sampling = sampling_of(frame);
+  Sampling sparse = edge_sampling_of(&sampling);
   lay_out_areas(tiles, frame, &sampling);
 
   guint n_added = 0;
   for (NppStatsImage *image = images; image < images + frame->n_images; image++) {
     size_t pixel_bytes = (size_t)image->channels * (frame->format->type == NPPSTATS_U8 ? 1 : 2);
     NppStatsImage edges = {
-        .pixels = sample_rows(image->pixels, pixel_bytes, &sampling, here),
-        .reference = sample_rows(image->pixels, pixel_bytes, &sampling, step),
-        .mask = sample_rows(image->mask, 1, &sampling, here),
+        .pixels = sample_rows(image->pixels, pixel_bytes, &sparse, here),
+        .reference = sample_rows(image->pixels, pixel_bytes, &sparse, step),
+        .mask = sample_rows(image->mask, 1, &sparse, here),
         .width = sampling.window.width - step.x,
-        .height = divide_up(sampling.window.height - step.y, sampling.row_step),
+        .height = divide_up(sampling.window.height - step.y, sparse.row_step),
         .channels = image->channels,
         .skip = image->skip,
         .areas = tiles->edge_areas,
@@ -170,12 +179,12 @@ guint watch_tiles_add_images(WatchTiles *tiles, const GstNppFrame *frame, NppSta
      * its border. With the mask at the neighbour they straddle the other side. */
     if (image->mask.data) {
       added[n_added] = edges;
-      added[n_added++].mask = sample_rows(image->mask, 1, &sampling, step);
+      added[n_added++].mask = sample_rows(image->mask, 1, &sparse, step);
     }
 
     /* The previous frame and its next copy hold only the sampled rows, and keep their strides. */
-    image->pixels = edges.pixels;
-    image->mask = edges.mask;
+    image->pixels = sample_rows(image->pixels, pixel_bytes, &sampling, here);
+    image->mask = sample_rows(image->mask, 1, &sampling, here);
     image->width = sampling.window.width;
     image->height = divide_up(sampling.window.height, sampling.row_step);
     image->areas = &g_array_index(tiles->areas, NppStatsArea, 0);
@@ -212,8 +221,6 @@ static WatchPatch read_patch(const Reading *reading, guint area, double *previou
     double scale = weights[frame->components[c].letter] / reading->range;
     patch.mean += scale * (nppstats_figure(totals, NPPSTATS_MEAN) - reading->black);
     patch.deviation += scale * nppstats_figure(totals, NPPSTATS_STDDEV);
-    patch.span +=
-        scale * (nppstats_figure(totals, NPPSTATS_MAX) - nppstats_figure(totals, NPPSTATS_MIN));
     if (!reading->has_change)
       continue;
     patch.change_mean += scale * nppstats_figure(totals, NPPSTATS_MAE);
@@ -237,6 +244,8 @@ static void read_edges(const Reading *reading, guint n_edge_images, guint tile, 
     if (near->count == 0)
       continue;
     double scale = weights[component->letter] / reading->range;
+    patch->span +=
+        scale * (nppstats_figure(near, NPPSTATS_MAX) - nppstats_figure(near, NPPSTATS_MIN));
     patch->edge_mean += scale * nppstats_figure(near, NPPSTATS_MAE);
     patch->edge_peak += scale * fmin(nppstats_figure(near, NPPSTATS_DIFF_INF),
                                      nppstats_figure(far, NPPSTATS_DIFF_INF));

@@ -113,13 +113,15 @@ static void hard_scenes_are_healthy(gconstpointer backend) {
 static void a_small_thing_that_moves_defeats_frozen(gconstpointer backend) {
   g_autoptr(Rig) rig = rig_new("! nppwatch name=watch backend=%s" SINK, (const char *)backend);
   g_auto(Picture) picture = picture_new(1920, 1080, 0);
-  for (int frame = 0; frame < 50; frame++) {
+  for (int frame = 0; frame < 30; frame++) {
     picture_draw_scene(&picture, 1, 120, 70);
     picture_fill(&picture, 1890, 1071, 16, 9, 100);
-    picture_fill(&picture, 1890 + MIN(frame, 24) % 2, 1073, 5, 5, 110);
+    picture_fill(&picture, 1890 + frame % 2, 1072, 7, 7, 110);
     rig_show(rig, &picture, 1);
   }
-  expect_story(rig, "+frozen@2.4 -frozen@5.0");
+  picture_fill(&picture, 1890, 1071, 16, 9, 235);
+  rig_show(rig, &picture, 20);
+  expect_story(rig, "+frozen@3.0 -frozen@5.0");
 }
 
 static void only_the_roi_is_judged(gconstpointer backend) {
