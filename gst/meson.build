@@ -39,7 +39,7 @@ plugin_internal_dep = declare_dependency(link_with: plugin_archive, dependencies
 
 plugin_define_args = ['-DPACKAGE="@0@"'.format(meson.project_name()),
   '-DVERSION="@0@"'.format(meson.project_version())]
-plugin = shared_module('gstnppstats', 'plugin.c',
+plugin = shared_library('gstnppstats', 'plugin.c',
   c_args: [plugin_args, plugin_define_args],
   dependencies: plugin_internal_dep,
   gnu_symbol_visibility: 'hidden',
