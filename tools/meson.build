@@ -1,0 +1,31 @@
+command_deps = [
+  dependency('cairo', required: get_option('tools'), disabler: true),
+  dependency('libsoup-3.0', required: get_option('tools'), disabler: true),
+  dependency('gstreamer-pbutils-1.0', required: get_option('tools'), disabler: true),
+]
+
+# The loader finds the plugin relative to the command, so an installed tree can be moved.
+up_to_prefix = '$ORIGIN'
+foreach folder : get_option('bindir').split('/')
+  up_to_prefix = up_to_prefix / '..'
+endforeach
+is_relative = not fs.is_absolute(get_option('bindir'))
+plugin_folder = (is_relative ? up_to_prefix : get_option('prefix')) / get_option('libdir')
+
+command = executable('gst-nppstats',
+  'address.c', 'analyze.c', 'camera.c', 'compare.c', 'config.c', 'event-log.c', 'main.c',
+  'metrics.c', 'monitor.c', 'outputs.c', 'pipeline.c', 'plot.c', 'result.c', 'settings.c',
+  'source.c', 'text.c', 'video.c', 'watch.c',
+  c_args: '-DVERSION="@0@"'.format(meson.project_version()),
+  dependencies: [command_deps, gst_base_dep, gst_video_dep, math_dep],
+  include_directories: project_includes,
+  link_with: plugin,
+  # The plugin does not export its log writer.
+  objects: plugin_archive.extract_objects('log.c', 'text.c'),
+  install: true,
+  install_rpath: plugin_folder / 'gstreamer-1.0',
+)
+
+if command.found()
+  install_data('prometheus/alerts.yml', install_dir: get_option('datadir') / meson.project_name())
+endif

@@ -1,0 +1,65 @@
+#include "address.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "text.h"
+
+static gboolean check_file(const char *path, GError **error) {
+  struct stat status;
+  if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+    return fail(error, "%s", g_strerror(errno));
+  if (!S_ISREG(status.st_mode))
+    return fail(error, "This is a %s, not a video file",
+                S_ISDIR(status.st_mode) ? "folder" : "pipe or a device");
+  if (status.st_size == 0)
+    return fail(error, "The file is empty");
+  return TRUE;
+}
+
+static char *path_to_uri(const char *path, GError **error) {
+  /* A device need not exist yet: it is a camera that is down. */
+  if (g_str_has_prefix(path, "/dev/video") || g_str_has_prefix(path, "/dev/v4l/"))
+    return g_strconcat("v4l2://", path, NULL);
+  return check_file(path, error) ? g_filename_to_uri(path, NULL, error) : NULL;
+}
+
+/* `rest` follows the "://". People paste passwords unescaped, most often with an @ in them. */
+static char *network_uri(const char *scheme, const char *rest, GError **error) {
+  const char *at = strrchr(rest, '@');
+  const char *host = at ? at + 1 : rest;
+  g_autofree char *credentials = g_strndup(rest, at ? (gsize)(at - rest) : 0);
+  if (!gst_uri_protocol_is_supported(GST_URI_SRC, scheme)) {
+    fail(error, "No installed GStreamer plugin reads %s addresses", scheme);
+    return NULL;
+  }
+  if (strpbrk(credentials, "/?#")) {
+    fail(error, "Write / ? # in a password as %%2F %%3F %%23, and an at sign in a path as %%40");
+    return NULL;
+  }
+  if (!*host || strpbrk(host, " \t")) {
+    fail(error, "The address has no host, or has a space in it");
+    return NULL;
+  }
+  g_autofree char *escaped = g_uri_escape_string(credentials, ":%", FALSE);
+  return g_strconcat(scheme, "://", escaped, at ? "@" : "", host, NULL);
+}
+
+char *address_to_uri(const char *address, const char *folder, GError **error) {
+  g_autofree char *scheme = g_uri_parse_scheme(address);
+  if (!scheme || !g_str_has_prefix(address + strlen(scheme), "://")) {
+    g_autofree char *path = g_canonicalize_filename(address, folder);
+    return path_to_uri(path, error);
+  }
+  if (g_str_equal(scheme, "file")) {
+    g_autofree char *path = g_filename_from_uri(address, NULL, error);
+    return path ? path_to_uri(path, error) : NULL;
+  }
+  return network_uri(scheme, address + strlen(scheme) + strlen("://"), error);
+}
+
+gboolean uri_is_file(const char *uri) {
+  return gst_uri_has_protocol(uri, "file");
+}

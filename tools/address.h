@@ -1,0 +1,10 @@
+/* From what people type for a video to a URI. */
+#pragma once
+
+#include <glib.h>
+
+/* Takes a URI, a V4L2 device, or a file name relative to `folder` (NULL for the current one).
+ * A file must be readable and not empty. The error does not repeat the address. */
+char *address_to_uri(const char *address, const char *folder, GError **error);
+
+gboolean uri_is_file(const char *uri);

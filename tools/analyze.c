@@ -1,0 +1,234 @@
+/* gst-nppstats analyze: one file through nppstats and nppwatch. */
+#include <math.h>
+#include <stdio.h>
+
+#include "commands.h"
+#include "outputs.h"
+#include "pipeline.h"
+#include "result.h"
+#include "settings.h"
+#include "text.h"
+#include "video.h"
+
+/* Motion in a fine grid is thousands of events, which would bury the faults. */
+#define MAX_LISTED_MOTIONS 20
+
+typedef struct {
+  const char *name; /* interned, like the region */
+  const char *region;
+  GstClockTime start, end;
+} Event;
+
+typedef struct {
+  Outputs outputs;
+  GMutex lock; /* the two elements may post from different threads */
+  GstStructure *first_result;
+  GstStructure *summary;
+  GArray *events;
+} Analysis;
+
+static void analysis_clear(Analysis *analysis) {
+  outputs_clear(&analysis->outputs);
+  gst_clear_structure(&analysis->first_result);
+  gst_clear_structure(&analysis->summary);
+  g_array_unref(analysis->events);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Analysis, analysis_clear)
+
+static gboolean has_component(const GstStructure *result, char letter) {
+  return !isnan(result_figure(result, letter, "mean"));
+}
+
+static void print_frame(const GstStructure *result) {
+  printf("frame %-5.0f %s", result_figure(result, 0, "frame"),
+         text_from_time(result_time(result, "stream-time")).text);
+  gboolean is_first = TRUE;
+  for (const char *letter = COMPONENT_LETTERS; *letter; letter++) {
+    if (!has_component(result, *letter))
+      continue;
+    printf("  %c mean %6.2f", *letter, result_figure(result, *letter, "mean"));
+    if (is_first) {
+      double change = result_figure(result, *letter, "mae");
+      printf(" min %3.0f max %3.0f", result_figure(result, *letter, "min"),
+             result_figure(result, *letter, "max"));
+      printf(isnan(change) ? " change      -" : " change %6.2f", change);
+    }
+    is_first = FALSE;
+  }
+  putchar('\n');
+}
+
+static void plot_frame(Plot *plot, const GstStructure *result) {
+  GstClockTime time = result_time(result, "stream-time");
+  for (const char *letter = COMPONENT_LETTERS; *letter; letter++) {
+    if (!has_component(result, *letter))
+      continue;
+    const char curve[] = {*letter, '\0'};
+    plot_add_point(plot, "Mean level", curve, time, result_figure(result, *letter, "mean"));
+    plot_add_point(plot, "Standard deviation", curve, time,
+                   result_figure(result, *letter, "stddev"));
+    plot_add_point(plot, "Mean difference from the previous frame", curve, time,
+                   result_figure(result, *letter, "mae"));
+  }
+}
+
+static void record_event(GArray *events, const GstStructure *result) {
+  GstClockTime time = result_time(result, "stream-time");
+  Event event = {g_intern_string(gst_structure_get_string(result, "event")),
+                 g_intern_string(result_region(result)), time, time};
+  if (result_is_start(result)) {
+    g_array_append_val(events, event);
+    return;
+  }
+  for (guint i = events->len; i-- > 0;) {
+    Event *started = &g_array_index(events, Event, i);
+    if (started->name == event.name && started->region == event.region) {
+      started->end = time;
+      return;
+    }
+  }
+}
+
+static void on_result(const GstStructure *result, gpointer data) {
+  Analysis *analysis = data;
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&analysis->lock);
+  if (gst_structure_has_name(result, "nppwatch")) {
+    record_event(analysis->events, result);
+  } else if (gst_structure_has_name(result, "nppstats-summary")) {
+    gst_structure_take(&analysis->summary, gst_structure_copy(result));
+  } else if (gst_structure_has_name(result, "nppstats")) {
+    if (!analysis->first_result)
+      analysis->first_result = gst_structure_copy(result);
+    if (analysis->outputs.frames)
+      print_frame(result);
+    if (analysis->outputs.plot)
+      plot_frame(analysis->outputs.plot, result);
+  }
+}
+
+static void print_levels(const GstStructure *summary) {
+  static const struct {
+    const char *figure;
+    const char *heading;
+    int decimals;
+  } columns[] = {{"mean", "mean", 2}, {"stddev", "stddev", 2}, {"min", "min", 0},
+                 {"p10", "p10", 0},   {"median", "median", 0}, {"p90", "p90", 0},
+                 {"max", "max", 0},   {"mae", "change", 2}};
+  printf("\nLevels");
+  for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+    printf("%9s", columns[i].heading);
+  for (const char *letter = COMPONENT_LETTERS; *letter; letter++) {
+    if (!has_component(summary, *letter))
+      continue;
+    printf("\n  %-4c", *letter);
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+      double value = result_figure(summary, *letter, columns[i].figure);
+      if (isnan(value))
+        printf("%9s", "-");
+      else
+        printf("%9.*f", columns[i].decimals, value);
+    }
+  }
+  putchar('\n');
+}
+
+static void print_event(const Event *event) {
+  printf("  %s", text_from_time(event->start).text);
+  if (g_str_equal(event->name, "cut")) {
+    printf("%15s  cut\n", "");
+    return;
+  }
+  g_autofree char *region = text_for_display(event->region ? event->region : "");
+  printf(" to %s  %s%s%s for %.1f s\n", text_from_time(event->end).text, event->name,
+         event->region ? " in " : "", region, (double)(event->end - event->start) / GST_SECOND);
+}
+
+static int by_start(gconstpointer a, gconstpointer b) {
+  const Event *first = a;
+  const Event *second = b;
+  return (first->start > second->start) - (first->start < second->start);
+}
+
+static void print_events(GArray *events) {
+  g_array_sort(events, by_start);
+  puts(events->len ? "\nEvents" : "\nNo events");
+  guint motions = 0;
+  for (guint i = 0; i < events->len; i++) {
+    const Event *event = &g_array_index(events, Event, i);
+    if (!event->region || ++motions <= MAX_LISTED_MOTIONS)
+      print_event(event);
+  }
+  if (motions > MAX_LISTED_MOTIONS)
+    printf("  and %u more of motion, which --events writes out\n", motions - MAX_LISTED_MOTIONS);
+}
+
+static void print_summary(Analysis *analysis, const Video *video) {
+  if (analysis->outputs.frames)
+    putchar('\n');
+  video_print(video, "File");
+  video_print_backend(analysis->first_result);
+  printf("%-10s %.0f measured\n", "Frames", result_figure(analysis->summary, 0, "frames"));
+  print_levels(analysis->summary);
+  print_events(analysis->events);
+}
+
+static gboolean measure(Analysis *analysis, Video *video, const GstStructure *settings,
+                        const char *events_path, GError **error) {
+  GstElement *pipeline = pipeline_new(on_result, analysis);
+  GstElement *stats = pipeline_add(pipeline, NULL, "nppstats");
+  GstElement *watch = pipeline_add(pipeline, stats, "nppwatch");
+  pipeline_add_sink(pipeline, watch, FALSE);
+  outputs_attach(analysis->outputs.log_path, stats);
+  outputs_attach(events_path, watch);
+  gst_util_set_object_arg(G_OBJECT(stats), "histogram-format", "none");
+  settings_apply(settings, stats);
+  settings_apply(settings, watch);
+  video_connect(video, pipeline, gst_element_get_static_pad(stats, "sink"));
+  if (!video_play(pipeline, video, 1, outputs_allow_progress(&analysis->outputs), error))
+    return FALSE;
+  if (!analysis->first_result || !analysis->summary)
+    return fail(error, "%s: No frame was measured", video->name);
+
+  for (guint i = 0; analysis->outputs.plot && i < analysis->events->len; i++) {
+    const Event *event = &g_array_index(analysis->events, Event, i);
+    plot_add_span(analysis->outputs.plot, event->name, event->start, event->end);
+  }
+  print_summary(analysis, video);
+  return outputs_finish(&analysis->outputs, error);
+}
+
+int analyze_command(char ***arguments, GError **error) {
+  g_auto(Analysis) analysis = {.events = g_array_new(FALSE, FALSE, sizeof(Event))};
+  g_auto(Settings) settings = {
+      .elements = (const char *const[]){"nppstats", "nppwatch", NULL},
+      .withheld = (const char *const[]){"pairing", "reference", "timeout", "bins", "lower", "upper",
+                                        "levels", NULL},
+  };
+  g_auto(GStrv) files = NULL;
+  g_autofree char *events_path = NULL;
+  const GOptionEntry entries[] = {
+      OUTPUTS_OPTIONS(analysis.outputs),
+      {"events", 'e', 0, G_OPTION_ARG_FILENAME, &events_path,
+       "Write the events to this .csv or .jsonl file", "FILE"},
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files},
+      {0},
+  };
+  if (!settings_parse_arguments(&settings, "FILE", "Measures a video and lists its events.",
+                                entries, arguments, error))
+    return EXIT_TROUBLE;
+  if (!files || files[1]) {
+    fail(error, "analyze takes one video file");
+    return EXIT_TROUBLE;
+  }
+  if (events_path && g_strcmp0(events_path, analysis.outputs.log_path) == 0) {
+    fail(error, "--output and --events need a file each");
+    return EXIT_TROUBLE;
+  }
+
+  g_auto(Video) video = {0};
+  gboolean ok = outputs_prepare(&analysis.outputs, files[0], files, error) &&
+                video_open(&video, files[0], settings_allow_gpu(settings.values), error) &&
+                measure(&analysis, &video, settings.values, events_path, error);
+  return ok ? EXIT_SUCCESS : EXIT_TROUBLE;
+}

@@ -1,0 +1,20 @@
+/* Keeps one source connected. Each camera has its own thread and pipeline, so one that fails or
+ * blocks disturbs no other. */
+#pragma once
+
+#include "config.h"
+#include "monitor.h"
+
+typedef struct Camera Camera;
+
+/* Borrows the configuration and the log. `wants_figures` keeps the monitor's levels current. */
+Camera *camera_start(const CameraConfig *config, EventLog *log, gboolean wants_figures);
+Monitor *camera_get_monitor(Camera *camera);
+
+/* Only a file finishes by itself. That wakes the default main context. */
+gboolean camera_is_finished(Camera *camera);
+
+/* Returns at once. */
+void camera_stop(Camera *camera);
+/* Waits for the thread. False if the camera is a file that could not be read to its end. */
+gboolean camera_join(Camera *camera);

@@ -1,0 +1,82 @@
+/* gst-nppstats: the elements, for people who do not write pipelines. */
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#include "commands.h"
+#include "source.h"
+#include "text.h"
+
+GST_PLUGIN_STATIC_DECLARE(nppstats);
+
+static const char usage[] =
+    "Usage: gst-nppstats COMMAND [OPTION...]\n"
+    "\n"
+    "  analyze FILE                    Levels, differences and events of a video\n"
+    "  compare REFERENCE DISTORTED     PSNR of one video against another\n"
+    "  watch URI... | --config FILE    Events and metrics of live cameras\n"
+    "\n"
+    "\"gst-nppstats COMMAND --help\" lists a command's options.\n";
+
+static const struct {
+  const char *name;
+  int (*run)(char ***arguments, GError **error);
+} commands[] = {
+    {"analyze", analyze_command},
+    {"analyse", analyze_command},
+    {"compare", compare_command},
+    {"watch", watch_command},
+};
+
+static gboolean start_gstreamer(GError **error) {
+  static const char *const needed[] = {"uridecodebin", "videoconvert", "fakesink"};
+  if (!gst_init_check(NULL, NULL, error))
+    return FALSE;
+  for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
+    if (!gst_registry_check_feature_version(gst_registry_get(), needed[i], 1, 0, 0))
+      return fail(error, "GStreamer has no %s; install its base plugins", needed[i]);
+  /* The command links its own plugin, so it needs no search path and meets no other version. */
+  GST_PLUGIN_STATIC_REGISTER(nppstats);
+  source_prefer_nvdec();
+  return TRUE;
+}
+
+static int dispatch(char **argv, GError **error) {
+  const char *name = argv[1];
+  if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help")) {
+    fputs(usage, stdout);
+    return EXIT_SUCCESS;
+  }
+  if (g_str_equal(name, "--version")) {
+    puts("gst-nppstats " VERSION);
+    return EXIT_SUCCESS;
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+    if (g_str_equal(name, commands[i].name)) {
+      g_auto(GStrv) arguments = g_strdupv(argv + 1);
+      g_autofree char *program = g_strconcat("gst-nppstats ", name, NULL);
+      g_set_prgname(program);
+      return start_gstreamer(error) ? commands[i].run(&arguments, error) : EXIT_TROUBLE;
+    }
+  }
+  fail(error, "\"%s\" is not a command; they are analyze, compare and watch", name);
+  return EXIT_TROUBLE;
+}
+
+int main(int argc, char **argv) {
+  /* The character set only: numbers keep their decimal point. */
+  setlocale(LC_CTYPE, "");
+  if (argc < 2) {
+    fputs(usage, stderr);
+    return EXIT_TROUBLE;
+  }
+  g_autoptr(GError) error = NULL;
+  int status = dispatch(argv, &error);
+  if (fflush(stdout) != 0 && !error) {
+    fail(&error, "Standard output: %s", g_strerror(errno));
+    status = EXIT_TROUBLE;
+  }
+  if (error)
+    complain("%s", error->message);
+  return status;
+}

@@ -1,0 +1,222 @@
+#include "monitor.h"
+
+#include <math.h>
+
+#include "result.h"
+
+/* Long enough to even out the bursts in which frames cross a network. */
+#define RATE_PERIOD (2 * GST_SECOND)
+
+const char *const event_names[EVENT_KINDS] = {"no-signal", "black",  "bright", "covered",
+                                              "blurred",   "frozen", "motion", "cut"};
+enum {
+  NO_SIGNAL = 0,
+  CUT = EVENT_KINDS - 1,
+};
+
+typedef struct {
+  int kind;
+  const char *region; /* interned */
+  GstClockTime since;
+} OpenEvent;
+
+/* Times are of the monotonic clock, so that setting the date raises no event. */
+struct Monitor {
+  GstClockTime timeout;
+  EventLog *log;
+
+  GMutex lock;
+  CameraStatus status;
+  GArray *open_events;
+  char *last_problem;
+  gboolean is_connected;
+  GstClockTime connected_at;
+  GstClockTime last_frame_at; /* at first, when watching began */
+  GstClockTime last_running_time;
+  GstClockTime rate_since;
+  guint64 rate_frames;
+};
+
+static GstClockTime now(void) {
+  return (GstClockTime)g_get_monotonic_time() * GST_USECOND;
+}
+
+static gint64 to_wall_clock(GstClockTime time) {
+  return g_get_real_time() - GST_CLOCK_DIFF(time, now()) / GST_USECOND;
+}
+
+Monitor *monitor_new(const char *camera, GstClockTime timeout, EventLog *log) {
+  Monitor *monitor = g_new0(Monitor, 1);
+  g_mutex_init(&monitor->lock);
+  monitor->timeout = timeout;
+  monitor->log = log;
+  monitor->status = (CameraStatus){.camera = camera, .lag = NAN};
+  monitor->open_events = g_array_new(FALSE, FALSE, sizeof(OpenEvent));
+  monitor->last_frame_at = monitor->rate_since = now();
+  return monitor;
+}
+
+void monitor_free(Monitor *monitor) {
+  gst_clear_structure(&monitor->status.figures);
+  g_array_unref(monitor->open_events);
+  g_free(monitor->last_problem);
+  g_mutex_clear(&monitor->lock);
+  g_free(monitor);
+}
+
+static void record(Monitor *monitor, const GstStructure *event, GstClockTime time) {
+  int kind = 0;
+  while (kind < EVENT_KINDS &&
+         g_strcmp0(event_names[kind], gst_structure_get_string(event, "event")) != 0)
+    kind++;
+  g_return_if_fail(kind < EVENT_KINDS);
+  const OpenEvent opened = {kind, g_intern_string(result_region(event)), time};
+  gint64 wall_clock = to_wall_clock(time);
+  if (result_is_start(event)) {
+    monitor->status.events[kind].started++;
+    if (kind != CUT) {
+      g_array_append_val(monitor->open_events, opened);
+      if (monitor->status.events[kind].open++ == 0)
+        monitor->status.events[kind].since = wall_clock;
+    }
+  } else {
+    for (guint i = monitor->open_events->len; i-- > 0;) {
+      const OpenEvent *open = &g_array_index(monitor->open_events, OpenEvent, i);
+      if (open->kind == kind && open->region == opened.region) {
+        g_array_remove_index(monitor->open_events, i);
+        monitor->status.events[kind].open--;
+        break;
+      }
+    }
+  }
+  event_log_write(monitor->log, wall_clock, monitor->status.camera, event);
+}
+
+static GstStructure *new_event(int kind, const char *state, const char *reason) {
+  GstStructure *event = gst_structure_new("nppwatch", "event", G_TYPE_STRING, event_names[kind],
+                                          "state", G_TYPE_STRING, state, NULL);
+  if (reason)
+    gst_structure_set(event, "reason", G_TYPE_STRING, reason, NULL);
+  return event;
+}
+
+/* Ends either no-signal or all the others. */
+static void end_events(Monitor *monitor, gboolean no_signal, GstClockTime time,
+                       const char *reason) {
+  for (guint i = monitor->open_events->len; i-- > 0;) {
+    const OpenEvent open = g_array_index(monitor->open_events, OpenEvent, i);
+    if ((open.kind == NO_SIGNAL) != no_signal)
+      continue;
+    g_autoptr(GstStructure) event = new_event(open.kind, "end", reason);
+    GstClockTime end = MAX(time, open.since);
+    gst_structure_set(event, "duration", G_TYPE_UINT64, end - open.since, NULL);
+    if (open.region)
+      gst_structure_set(event, "region", G_TYPE_STRING, open.region, NULL);
+    record(monitor, event, end);
+  }
+}
+
+static void forget_picture(Monitor *monitor) {
+  gst_clear_structure(&monitor->status.figures);
+  monitor->status.decoder = NULL;
+  monitor->status.lag = NAN;
+}
+
+void monitor_connect(Monitor *monitor) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  monitor->status.reconnections += monitor->connected_at != 0;
+  monitor->connected_at = now();
+  monitor->is_connected = TRUE;
+}
+
+void monitor_disconnect(Monitor *monitor, const char *reason) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  monitor->is_connected = FALSE;
+  g_free(monitor->last_problem);
+  monitor->last_problem = g_strdup(reason);
+  end_events(monitor, FALSE, monitor->last_frame_at, reason);
+  forget_picture(monitor);
+}
+
+void monitor_stop(Monitor *monitor) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  end_events(monitor, TRUE, now(), "stopped");
+  monitor->status.frame_rate = 0;
+}
+
+void monitor_frame(Monitor *monitor, GstClockTime running_time) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  if (!monitor->is_connected)
+    return;
+  monitor->last_frame_at = now();
+  monitor->last_running_time = running_time;
+  monitor->status.frames++;
+  g_clear_pointer(&monitor->last_problem, g_free);
+  if (monitor->status.events[NO_SIGNAL].open)
+    end_events(monitor, TRUE, monitor->last_frame_at, NULL);
+}
+
+void monitor_figures(Monitor *monitor, const GstStructure *figures) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  if (monitor->is_connected)
+    gst_structure_take(&monitor->status.figures, gst_structure_copy(figures));
+}
+
+/* Counted back from the latest frame, since a camera's clock drifts from ours over the days. */
+void monitor_event(Monitor *monitor, const GstStructure *event) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GstClockTime running_time = result_time(event, "running-time");
+  GstClockTimeDiff age = 0;
+  if (GST_CLOCK_TIME_IS_VALID(running_time) && GST_CLOCK_TIME_IS_VALID(monitor->last_running_time))
+    age = GST_CLOCK_DIFF(running_time, monitor->last_running_time);
+  if (monitor->is_connected)
+    record(monitor, event, (GstClockTime)MAX((GstClockTimeDiff)monitor->last_frame_at - age, 0));
+}
+
+static gboolean has_frames(const Monitor *monitor) {
+  return monitor->status.frames > 0 && monitor->last_frame_at >= monitor->connected_at;
+}
+
+void monitor_tick(Monitor *monitor, GstClockTime running_time, const char *decoder) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  CameraStatus *status = &monitor->status;
+  GstClockTime silence = now() - monitor->last_frame_at;
+  if (monitor->timeout > 0 && silence >= monitor->timeout && !status->events[NO_SIGNAL].open) {
+    const char *reason = monitor->last_problem ? monitor->last_problem : "No frames arrive";
+    g_autoptr(GstStructure) event = new_event(NO_SIGNAL, "start", reason);
+    record(monitor, event, monitor->last_frame_at);
+    forget_picture(monitor);
+  }
+  if (has_frames(monitor) && !status->events[NO_SIGNAL].open) {
+    status->decoder = decoder;
+    if (GST_CLOCK_TIME_IS_VALID(running_time) &&
+        GST_CLOCK_TIME_IS_VALID(monitor->last_running_time))
+      status->lag =
+          fmax((double)GST_CLOCK_DIFF(monitor->last_running_time + silence, running_time), 0) /
+          GST_SECOND;
+  }
+  GstClockTime elapsed = now() - monitor->rate_since;
+  if (elapsed >= RATE_PERIOD) {
+    status->frame_rate =
+        (double)(status->frames - monitor->rate_frames) * GST_SECOND / (double)elapsed;
+    monitor->rate_frames = status->frames;
+    monitor->rate_since += elapsed;
+  }
+}
+
+ConnectionHealth monitor_get_health(Monitor *monitor) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  return (ConnectionHealth){
+      .has_frames = has_frames(monitor),
+      .duration = now() - monitor->connected_at,
+      .silence = now() - MAX(monitor->last_frame_at, monitor->connected_at),
+      .lag = monitor->status.lag,
+  };
+}
+
+CameraStatus monitor_get_status(Monitor *monitor) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  CameraStatus status = monitor->status;
+  status.figures = status.figures ? gst_structure_copy(status.figures) : NULL;
+  return status;
+}

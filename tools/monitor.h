@@ -1,0 +1,59 @@
+/* What is known of one camera across its connections: open events, levels and counts. It writes
+ * the camera's events to the log, and pairs every start with an end. Any thread may call it. */
+#pragma once
+
+#include "event-log.h"
+
+#define EVENT_KINDS 8
+extern const char *const event_names[EVENT_KINDS];
+
+typedef struct {
+  const char *camera;
+  struct {
+    guint open; /* motion can be open in several regions */
+    guint64 started;
+    gint64 since; /* microseconds since 1970, while open */
+  } events[EVENT_KINDS];
+  guint64 frames;
+  guint64 reconnections;
+  double frame_rate;
+  /* These three are absent while no frames arrive. */
+  GstStructure *figures; /* nppwatch's, of a recent frame */
+  const char *decoder;
+  double lag; /* seconds; NaN if absent */
+} CameraStatus;
+
+typedef struct Monitor Monitor;
+
+/* Borrows the name and the log. */
+Monitor *monitor_new(const char *camera, GstClockTime timeout, EventLog *log);
+void monitor_free(Monitor *monitor);
+
+/* Frames and events count only between these two. Disconnecting ends the picture's open events. */
+void monitor_connect(Monitor *monitor);
+void monitor_disconnect(Monitor *monitor, const char *reason);
+/* Ends no-signal too. */
+void monitor_stop(Monitor *monitor);
+
+/* A frame is about to be measured. */
+void monitor_frame(Monitor *monitor, GstClockTime running_time);
+void monitor_figures(Monitor *monitor, const GstStructure *figures);
+/* A message of nppwatch. */
+void monitor_event(Monitor *monitor, const GstStructure *event);
+
+/* Several times a second: raises no-signal and updates the rates. `running_time` is that of the
+ * camera's pipeline, or NONE if it is not playing. */
+void monitor_tick(Monitor *monitor, GstClockTime running_time, const char *decoder);
+
+typedef struct {
+  gboolean has_frames;
+  GstClockTime duration;
+  GstClockTime silence; /* since the last frame, or else since connecting */
+  double lag;           /* seconds from the last frame's timestamp to its arrival */
+} ConnectionHealth;
+
+/* Of the latest connection. */
+ConnectionHealth monitor_get_health(Monitor *monitor);
+
+/* The caller frees `figures`. */
+CameraStatus monitor_get_status(Monitor *monitor);

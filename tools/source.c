@@ -1,0 +1,309 @@
+#include "source.h"
+
+#include <gst/pbutils/pbutils.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "pipeline.h"
+#include "text.h"
+
+/* How far a whole file's last sample may end before its header's duration. */
+#define DURATION_SLACK (500 * GST_MSECOND)
+#define RTSP_LATENCY_MS 500
+
+/* GstAutoplugSelectResult, which no installed header declares. */
+enum {
+  AUTOPLUG_TRY,
+  AUTOPLUG_EXPOSE,
+  AUTOPLUG_SKIP,
+};
+
+struct Source {
+  SourceOptions options;
+  GstElement *pipeline;
+  GstElement *bin;
+  GstCaps *measurable;
+
+  GMutex lock; /* for the rest, which streaming threads write */
+  GstPad *target;
+  GstElementFactory *decoder;
+  char *video_stream;
+  char *missing_codec;
+  gboolean has_video;
+  gboolean has_rtsp_stream;
+  GstClockTime declared_duration;
+  GstClockTime demuxed_until;
+};
+
+/* These codecs decode bit for bit the same everywhere. JPEG and the older MPEGs do not, so they
+ * stay with the software decoders and give the same figures on every machine. */
+void source_prefer_nvdec(void) {
+  static const char *const names[] = {"nvh264dec", "nvh265dec", "nvvp8dec", "nvvp9dec", "nvav1dec"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_autoptr(GstElementFactory) factory = gst_element_factory_find(names[i]);
+    if (factory && gst_plugin_feature_get_rank(GST_PLUGIN_FEATURE(factory)) != GST_RANK_NONE)
+      gst_plugin_feature_set_rank(GST_PLUGIN_FEATURE(factory), GST_RANK_PRIMARY + 2);
+  }
+}
+
+static gboolean is_nvdec(GstElementFactory *factory) {
+  return factory &&
+         g_strcmp0(gst_plugin_feature_get_plugin_name(GST_PLUGIN_FEATURE(factory)), "nvcodec") == 0;
+}
+
+static gboolean is_picture(const GstCaps *caps) {
+  if (gst_caps_get_size(caps) == 0)
+    return FALSE;
+  const char *type = gst_structure_get_name(gst_caps_get_structure(caps, 0));
+  return g_str_has_prefix(type, "video/") || g_str_has_prefix(type, "image/");
+}
+
+static gboolean is_raw_video(const GstCaps *caps) {
+  return is_picture(caps) && gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw");
+}
+
+static gboolean is_first_video(Source *source, GstPad *pad) {
+  g_autofree char *stream = gst_pad_get_stream_id(pad);
+  if (!source->video_stream)
+    source->video_stream = g_strdup(stream);
+  return g_strcmp0(stream, source->video_stream) == 0;
+}
+
+/* Raw video needs no element, so this is the only word of it. */
+static gboolean on_autoplug_continue(GstElement *bin, GstPad *pad, GstCaps *caps, Source *source) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  if (is_raw_video(caps))
+    is_first_video(source, pad);
+  return TRUE;
+}
+
+/* A stream that is exposed here stays encoded, and is never linked. */
+static int on_autoplug_select(GstElement *bin, GstPad *pad, GstCaps *caps,
+                              GstElementFactory *factory, Source *source) {
+  const char *kind = gst_element_factory_get_metadata(factory, GST_ELEMENT_METADATA_KLASS);
+  gboolean is_video = strstr(kind, "Video") || strstr(kind, "Image");
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  if (strstr(kind, "Demuxer"))
+    return AUTOPLUG_TRY;
+  if (is_video && !is_first_video(source, pad))
+    return AUTOPLUG_EXPOSE;
+  if (!strstr(kind, "Decoder"))
+    return AUTOPLUG_TRY;
+  if (!is_video)
+    return AUTOPLUG_EXPOSE;
+  if (is_nvdec(factory) && !source->options.use_nvdec)
+    return AUTOPLUG_SKIP;
+  source->decoder = factory;
+  return AUTOPLUG_TRY;
+}
+
+/* NVDEC picks its memory before its pad is linked, and takes ordinary memory unless told more. */
+static gboolean on_autoplug_query(GstElement *bin, GstPad *pad, GstElement *element,
+                                  GstQuery *query, Source *source) {
+  if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS || !is_nvdec(gst_element_get_factory(element)))
+    return FALSE;
+  GstCaps *filter = NULL;
+  gst_query_parse_caps(query, &filter);
+  g_autoptr(GstCaps) caps =
+      filter ? gst_caps_intersect(filter, source->measurable) : gst_caps_ref(source->measurable);
+  gst_query_set_caps_result(query, caps);
+  return TRUE;
+}
+
+static void on_unknown_type(GstElement *bin, GstPad *pad, GstCaps *caps, Source *source) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  if (!source->missing_codec && gst_caps_is_fixed(caps) && is_picture(caps))
+    source->missing_codec = gst_pb_utils_get_codec_description(caps);
+}
+
+/* videoconvert takes no CUDA memory, so it is there only for frames that need it. */
+static GstPad *add_converter(Source *source) {
+  GstElement *converter = pipeline_add(source->pipeline, NULL, "videoconvert");
+  GstElement *filter = pipeline_add(source->pipeline, converter, "capsfilter");
+  gst_util_set_object_arg(G_OBJECT(converter), "dither", "none");
+  if (source->options.layout != GST_VIDEO_FORMAT_UNKNOWN) {
+    const char *format = gst_video_format_to_string(source->options.layout);
+    g_autoptr(GstCaps) caps =
+        gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, format, NULL);
+    g_object_set(filter, "caps", caps, NULL);
+    gst_util_set_object_arg(G_OBJECT(converter), "chroma-mode", "none");
+    gst_util_set_object_arg(G_OBJECT(converter), "matrix-mode", "none");
+  }
+  g_autoptr(GstPad) output = gst_element_get_static_pad(filter, "src");
+  gst_pad_link(output, source->target);
+  gst_element_sync_state_with_parent(filter);
+  gst_element_sync_state_with_parent(converter);
+  return gst_element_get_static_pad(converter, "sink");
+}
+
+static void on_pad_added(GstElement *bin, GstPad *pad, Source *source) {
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
+  if (!caps)
+    caps = gst_pad_query_caps(pad, NULL);
+  if (!is_raw_video(caps))
+    return;
+
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  if (gst_pad_is_linked(source->target))
+    return;
+  if (!source->has_video && (source->options.layout != GST_VIDEO_FORMAT_UNKNOWN ||
+                             !gst_caps_can_intersect(caps, source->measurable))) {
+    g_autoptr(GstPad) converter = add_converter(source);
+    g_set_object(&source->target, converter);
+  }
+  source->has_video = TRUE;
+  gst_pad_set_offset(pad, source->options.offset);
+  gst_pad_link_full(pad, source->target, GST_PAD_LINK_CHECK_HIERARCHY);
+}
+
+static void on_no_more_pads(GstElement *bin, Source *source) {
+  g_mutex_lock(&source->lock);
+  gboolean has_video = source->has_video;
+  /* A broadcast may go on with new streams. */
+  g_clear_pointer(&source->video_stream, g_free);
+  g_mutex_unlock(&source->lock);
+  if (!has_video)
+    GST_ELEMENT_ERROR(bin, STREAM, WRONG_TYPE, ("There is no video in it"), (NULL));
+}
+
+static gboolean on_select_stream(GstElement *rtspsrc, guint index, GstCaps *caps, Source *source) {
+  const char *media = gst_structure_get_string(gst_caps_get_structure(caps, 0), "media");
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  gboolean wanted = !source->has_rtsp_stream && g_strcmp0(media, "video") == 0;
+  source->has_rtsp_stream |= wanted;
+  return wanted;
+}
+
+static void on_source_setup(GstElement *bin, GstElement *element, Source *source) {
+  if (!g_str_equal(GST_OBJECT_NAME(gst_element_get_factory(element)), "rtspsrc"))
+    return;
+  g_signal_connect(element, "select-stream", G_CALLBACK(on_select_stream), source);
+  g_object_set(element, "latency", RTSP_LATENCY_MS, NULL);
+  /* A lost UDP packet smears the picture, which would then be measured. */
+  if (gst_uri_has_protocol(source->options.uri, "rtsp"))
+    gst_util_set_object_arg(G_OBJECT(element), "protocols", "tcp");
+}
+
+/* Every stream counts, since the sound may go on after the last picture. */
+static GstPadProbeReturn on_demuxed(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
+  Source *source = data;
+  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
+  GstClockTime end = GST_BUFFER_PTS_IS_VALID(buffer) ? buffer->pts : buffer->dts;
+  if (!GST_CLOCK_TIME_IS_VALID(end))
+    return GST_PAD_PROBE_OK;
+  if (GST_BUFFER_DURATION_IS_VALID(buffer))
+    end += buffer->duration;
+
+  gint64 duration = 0;
+  if (GST_BUFFER_IS_DISCONT(buffer))
+    gst_pad_query_duration(pad, GST_FORMAT_TIME, &duration);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  source->demuxed_until = MAX(source->demuxed_until, end);
+  if (duration > 0)
+    source->declared_duration = (GstClockTime)duration;
+  return GST_PAD_PROBE_OK;
+}
+
+static void on_demuxer_pad_added(GstElement *demuxer, GstPad *pad, Source *source) {
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, on_demuxed, source, NULL);
+}
+
+static void on_element_added(GstBin *bin, GstBin *parent, GstElement *element, Source *source) {
+  /* Other formats have no length in a header, and their duration is a guess. */
+  static const char *const demuxers[] = {"qtdemux", "matroskademux", "flvdemux", NULL};
+  GstElementFactory *factory = gst_element_get_factory(element);
+  if (factory && g_strv_contains(demuxers, GST_OBJECT_NAME(factory)))
+    g_signal_connect(element, "pad-added", G_CALLBACK(on_demuxer_pad_added), source);
+}
+
+GstCaps *source_measurable_caps(void) {
+  g_autoptr(GstElement) element = gst_object_ref_sink(gst_element_factory_make("nppstats", NULL));
+  return gst_pad_template_get_caps(gst_element_get_pad_template(element, "sink"));
+}
+
+Source *source_new(GstElement *pipeline, GstPad *target, const SourceOptions *options) {
+  Source *source = g_new0(Source, 1);
+  g_mutex_init(&source->lock);
+  source->options = *options;
+  source->pipeline = pipeline;
+  source->target = gst_object_ref(target);
+  source->measurable = source_measurable_caps();
+  source->bin = pipeline_add(pipeline, NULL, "uridecodebin");
+  g_object_set(source->bin, "uri", options->uri, NULL);
+  g_signal_connect(source->bin, "source-setup", G_CALLBACK(on_source_setup), source);
+  g_signal_connect(source->bin, "deep-element-added", G_CALLBACK(on_element_added), source);
+  g_signal_connect(source->bin, "autoplug-continue", G_CALLBACK(on_autoplug_continue), source);
+  g_signal_connect(source->bin, "autoplug-select", G_CALLBACK(on_autoplug_select), source);
+  g_signal_connect(source->bin, "autoplug-query", G_CALLBACK(on_autoplug_query), source);
+  g_signal_connect(source->bin, "unknown-type", G_CALLBACK(on_unknown_type), source);
+  g_signal_connect(source->bin, "pad-added", G_CALLBACK(on_pad_added), source);
+  g_signal_connect(source->bin, "no-more-pads", G_CALLBACK(on_no_more_pads), source);
+  return source;
+}
+
+void source_free(Source *source) {
+  gst_object_unref(source->target);
+  gst_caps_unref(source->measurable);
+  g_free(source->video_stream);
+  g_free(source->missing_codec);
+  g_mutex_clear(&source->lock);
+  g_free(source);
+}
+
+const char *source_get_decoder(Source *source) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  return source->decoder ? g_intern_string(GST_OBJECT_NAME(source->decoder)) : NULL;
+}
+
+gboolean source_is_using_nvdec(Source *source) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  return is_nvdec(source->decoder);
+}
+
+gboolean source_sent(Source *source, GstMessage *message) {
+  return gst_object_has_as_ancestor(GST_MESSAGE_SRC(message), GST_OBJECT(source->bin));
+}
+
+char *source_explain(Source *source, GstMessage *error) {
+  g_autoptr(GError) cause = NULL;
+  gst_message_parse_error(error, &cause, NULL);
+  g_autofree char *text = text_from_message(error);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  if (source->missing_codec && !source->has_video)
+    return g_strdup_printf("No decoder for %s is installed; the gst-libav plugin has most",
+                           source->missing_codec);
+  if (g_error_matches(cause, GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND))
+    return g_strdup("This is not a video, or it is truncated");
+  if (cause->domain == GST_STREAM_ERROR && cause->code != GST_STREAM_ERROR_WRONG_TYPE &&
+      source_sent(source, error) && gst_uri_has_protocol(source->options.uri, "file"))
+    return g_strdup_printf("The file is truncated or damaged: %s", text);
+  return g_steal_pointer(&text);
+}
+
+/* avidemux reports the duration of whatever is left, but an AVI file begins with its size. */
+static gboolean is_short_of_riff_size(const char *uri) {
+  g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
+  FILE *file = path ? fopen(path, "rb") : NULL;
+  if (!file)
+    return FALSE;
+  guint8 header[8];
+  struct stat status;
+  gboolean is_riff = fread(header, sizeof header, 1, file) == 1 && memcmp(header, "RIFF", 4) == 0 &&
+                     fstat(fileno(file), &status) == 0;
+  fclose(file);
+  /* A writer that cannot seek leaves the largest size. */
+  return is_riff && GST_READ_UINT32_LE(header + 4) != G_MAXUINT32 &&
+         GST_READ_UINT32_LE(header + 4) > status.st_size;
+}
+
+gboolean source_check_complete(Source *source, GError **error) {
+  if (is_short_of_riff_size(source->options.uri))
+    return fail(error, "The file is truncated: it is smaller than its header says");
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  if (source->demuxed_until + DURATION_SLACK >= source->declared_duration)
+    return TRUE;
+  return fail(error, "The file is truncated: it ends at %s of %s",
+              text_from_time(source->demuxed_until).text,
+              text_from_time(source->declared_duration).text);
+}

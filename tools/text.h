@@ -1,0 +1,32 @@
+/* Text for people: diagnostics, times, and addresses without their passwords. */
+#pragma once
+
+#include <gst/gst.h>
+
+/* Exit statuses besides EXIT_SUCCESS. */
+enum {
+  EXIT_CHECK_FAILED = 1,
+  EXIT_TROUBLE = 2,
+};
+
+#define COMMAND_ERROR (command_error_quark())
+GQuark command_error_quark(void);
+
+/* Sets the error and returns FALSE. */
+gboolean fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* One printable line, with "***" in place of whatever looks like a password. */
+char *text_for_display(const char *text);
+
+/* The command's only way to write a diagnostic, so that none can hold a password. */
+void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* What an error or warning message says, for display. */
+char *text_from_message(GstMessage *message);
+
+typedef struct {
+  char text[32];
+} TimeText;
+
+/* "1:02:03.040" */
+TimeText text_from_time(GstClockTime time);
