@@ -98,6 +98,7 @@ static gboolean connection_tick(Connection *connection, GError **error) {
                    : GST_CLOCK_TIME_NONE,
                source_get_decoder(connection->source));
   connection->wants_meta = TRUE;
+  source_poll(connection->source);
 
   ConnectionHealth health = monitor_get_health(camera->monitor);
   if (!camera->is_file && health.silence > camera->patience)

@@ -24,9 +24,11 @@ struct Source {
   GstElement *pipeline;
   GstElement *bin;
   GstCaps *measurable;
+  gboolean was_stuck;
 
   GMutex lock; /* for the rest, which streaming threads write */
   GstPad *target;
+  GstElement *demuxer;
   GstElementFactory *decoder;
   char *video_stream;
   char *missing_codec;
@@ -213,8 +215,12 @@ static void on_element_added(GstBin *bin, GstBin *parent, GstElement *element, S
   /* Other formats have no length in a header, and their duration is a guess. */
   static const char *const demuxers[] = {"qtdemux", "matroskademux", "flvdemux", NULL};
   GstElementFactory *factory = gst_element_get_factory(element);
-  if (factory && g_strv_contains(demuxers, GST_OBJECT_NAME(factory)))
+  if (!factory || !gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DEMUXER))
+    return;
+  if (g_strv_contains(demuxers, GST_OBJECT_NAME(factory)))
     g_signal_connect(element, "pad-added", G_CALLBACK(on_demuxer_pad_added), source);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  g_set_object(&source->demuxer, element);
 }
 
 GstCaps *source_measurable_caps(void) {
@@ -244,6 +250,7 @@ Source *source_new(GstElement *pipeline, GstPad *target, const SourceOptions *op
 
 void source_free(Source *source) {
   gst_object_unref(source->target);
+  gst_clear_object(&source->demuxer);
   gst_caps_unref(source->measurable);
   g_free(source->video_stream);
   g_free(source->missing_codec);
@@ -259,6 +266,25 @@ const char *source_get_decoder(Source *source) {
 gboolean source_is_using_nvdec(Source *source) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
   return is_nvdec(source->decoder);
+}
+
+static gboolean has_given_up(GstElement *demuxer) {
+  g_autoptr(GstPad) input = gst_element_get_static_pad(demuxer, "sink");
+  GST_OBJECT_LOCK(demuxer);
+  gboolean has_streams = demuxer->numsrcpads > 0;
+  GST_OBJECT_UNLOCK(demuxer);
+  return !has_streams && input && gst_pad_get_task_state(input) == GST_TASK_PAUSED;
+}
+
+void source_poll(Source *source) {
+  g_mutex_lock(&source->lock);
+  g_autoptr(GstElement) demuxer = source->demuxer ? gst_object_ref(source->demuxer) : NULL;
+  g_mutex_unlock(&source->lock);
+  gboolean is_stuck = demuxer && has_given_up(demuxer);
+  /* The second time, so that its own error has had time to come. */
+  if (is_stuck && source->was_stuck)
+    GST_ELEMENT_ERROR(source->bin, STREAM, DEMUX, ("Its header cannot be read"), (NULL));
+  source->was_stuck = is_stuck;
 }
 
 gboolean source_sent(Source *source, GstMessage *message) {

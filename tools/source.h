@@ -27,6 +27,10 @@ void source_free(Source *source);
 const char *source_get_decoder(Source *source);
 gboolean source_is_using_nvdec(Source *source);
 
+/* Call it now and then. decodebin loses the error of a demuxer that fails at once, on a truncated
+ * header; this posts one in its place. */
+void source_poll(Source *source);
+
 /* Whether the message comes from one of this source's elements. */
 gboolean source_sent(Source *source, GstMessage *message);
 /* Why the source failed, from an error message of its pipeline. */

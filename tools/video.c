@@ -7,7 +7,7 @@
 #include "pipeline.h"
 #include "text.h"
 
-#define PROGRESS_PERIOD (200 * GST_MSECOND)
+#define TICK (200 * GST_MSECOND)
 #define PROGRESS_COLUMNS 30
 
 static gboolean read_first_frame(Video *video, GstElement *sink, GError **error) {
@@ -24,8 +24,10 @@ static gboolean preroll(Video *video, GstElement *pipeline, GstElement *sink, GE
   if (gst_element_set_state(pipeline, GST_STATE_PAUSED) == GST_STATE_CHANGE_NO_PREROLL)
     return fail(error, "This is a live source, which \"gst-nppstats watch\" takes");
   g_autoptr(GstBus) bus = gst_element_get_bus(pipeline);
-  g_autoptr(GstMessage) message = gst_bus_timed_pop_filtered(
-      bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR);
+  const GstMessageType outcomes = GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR;
+  g_autoptr(GstMessage) message = NULL;
+  while (!(message = gst_bus_timed_pop_filtered(bus, TICK, outcomes)))
+    source_poll(video->source);
   if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ASYNC_DONE)
     return read_first_frame(video, sink, error);
   g_autofree char *problem = source_explain(video->source, message);
@@ -99,7 +101,7 @@ static GstMessage *wait_for_end(GstElement *pipeline, gboolean draws) {
   g_autoptr(GHashTable) warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   gint64 started = g_get_monotonic_time();
   for (;;) {
-    g_autoptr(GstMessage) message = pipeline_pop(pipeline, PROGRESS_PERIOD);
+    g_autoptr(GstMessage) message = pipeline_pop(pipeline, TICK);
     if (!message) {
       if (draws)
         draw_progress(pipeline, started);
