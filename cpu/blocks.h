@@ -45,7 +45,7 @@ static inline Ahead further_on(Rows rows, size_t more_rows, size_t more_bytes) {
 }
 
 static inline void fetch_further_on(Block *block, size_t row_bytes) {
-  size_t rows = block->height > 1 ? (PREFETCH_BYTES + row_bytes - 1) / row_bytes : 0;
+  size_t rows = block->height > 1 ? PREFETCH_BYTES / (row_bytes + 1) + 1 : 0;
   size_t bytes = block->height > 1 ? 0 : PREFETCH_BYTES;
   block->ahead.pixels = further_on(block->pixels, rows, bytes);
   block->ahead.reference = further_on(block->reference, rows, bytes);

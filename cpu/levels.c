@@ -7,13 +7,13 @@
 static void read_levels(double *levels, int32_t *scratch, NppStatsType type,
                         const NppStatsBins *bins) {
   const int32_t *integers = bins->levels.data;
-  const float *floats = bins->levels.data;
+  const float *floats = type == NPPSTATS_F32 ? bins->levels.data : NULL;
   if (!integers) {
     nppstats_even_levels(bins->count, bins->lower, bins->upper, scratch);
     integers = scratch;
   }
   for (size_t k = 0; k <= bins->count; k++)
-    levels[k] = type == NPPSTATS_F32 ? (double)floats[k] : (double)integers[k];
+    levels[k] = floats ? (double)floats[k] : (double)integers[k];
 }
 
 /* The cells span the inner levels, since the outer ones are often far away or infinite. Where they

@@ -260,8 +260,8 @@ INLINE void add_block(Variant variant, const Format *format, const Block *block,
                       RawTotals *totals) {
   Sums sums = {.min = ~(Bytes){0}};
   uint64_t terms = walk_block(variant, format, *block, &sums);
-  for (uint8_t c = 0; c < (variant.reordered ? format->channels : 1); c++) {
-    Bytes where = variant.reordered ? (Bytes)(load(format->channel_of) == c) : ~(Bytes){0};
+  for (unsigned c = 0; c < (variant.reordered ? format->channels : 1); c++) {
+    Bytes where = variant.reordered ? (Bytes)(load(format->channel_of) == (uint8_t)c) : ~(Bytes){0};
     if (format->measured >> c & 1)
       fold_channel(variant, format, block, &sums, where, terms, totals[c].word);
   }

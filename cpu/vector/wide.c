@@ -203,6 +203,7 @@ INLINE void add_rows(Variant variant, const Format *format, const Block *block,
 }
 
 static void start_period(Period *period, size_t pixel_parts) {
+  g_assert(pixel_parts > 0);
   period->phases = 1;
   while (period->phases * DOUBLES % pixel_parts != 0)
     period->phases++;

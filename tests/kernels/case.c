@@ -308,7 +308,7 @@ static Plane levels_new(Random *random, size_t count, double low, double high, b
 static void choose_bins(Case *self, Random *random, unsigned channel, bool per_value) {
   NppStatsRequest *request = &self->request;
   NppStatsBins *bins = &request->bins[channel];
-  unsigned depth = request->depth ? request->depth : 8 * types[request->type].part_size;
+  unsigned bits = types[request->type].part_size == 1 ? 8 : 16;
   bool is_float = request->type == NPPSTATS_F32;
   if (per_value && !is_float)
     return;
@@ -320,7 +320,7 @@ static void choose_bins(Case *self, Random *random, unsigned channel, bool per_v
     self->levels[channel] = levels_new(random, bins->count, -reach, reach, true);
     return;
   }
-  int32_t values = 1 << depth;
+  int32_t values = 1 << (request->depth ? request->depth : bits);
   int32_t lower = request->type == NPPSTATS_S8 || request->type == NPPSTATS_S16 ? -values / 2 : 0;
   int32_t upper = lower + values;
   if (one_in(random, 2)) {
