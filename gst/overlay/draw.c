@@ -10,12 +10,14 @@
 #define LINE 14.0
 #define PANEL_WIDTH 170.0
 #define INNER_WIDTH (PANEL_WIDTH - 2 * PADDING)
-#define BAR_LEFT 98.0
+#define BAR_LEFT 106.0
 #define PLOT_HEIGHT 44.0
 #define PLOT_COLUMNS 160
 #define BANNER_WIDTH 130.0
 #define BANNER_HEIGHT 28.0
 #define MAX_LINES 20
+/* More names than this would hide the picture, so only regions with motion then show theirs. */
+#define MAX_NAMES 24
 
 typedef struct {
   double red, green, blue;
@@ -76,6 +78,10 @@ static const char *text_of(const GValue *value) {
   return value && G_VALUE_HOLDS_STRING(value) && g_value_get_string(value)
              ? g_value_get_string(value)
              : "";
+}
+
+static gboolean is_true(const GValue *value) {
+  return value && G_VALUE_HOLDS_BOOLEAN(value) && g_value_get_boolean(value);
 }
 
 static const GstStructure *structure_of(const GValue *value) {
@@ -300,11 +306,15 @@ static void draw_region(cairo_t *cairo, cairo_rectangle_t box, const char *name,
   cairo_save(cairo);
   cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
   cairo_clip_preserve(cairo);
-  set_colour(cairo, colour, moving ? 1 : 0.8);
-  cairo_set_line_width(cairo, moving ? 5 : 2); /* the outer half is clipped */
+  /* The outer half of each line is clipped. A dark one keeps the box visible on its own colour. */
+  double thickness = moving ? 3 : 1;
+  set_colour(cairo, shade, 0.5);
+  cairo_set_line_width(cairo, 2 * (thickness + 1));
+  cairo_stroke_preserve(cairo);
+  set_colour(cairo, colour, 1);
+  cairo_set_line_width(cairo, 2 * thickness);
   cairo_stroke(cairo);
-  /* Names would hide the picture in a fine grid. */
-  if (box.height >= (moving ? 1 : 3) * LINE) {
+  if (name && box.height >= LINE) {
     double top = box.y + box.height - LINE;
     fill(cairo, (cairo_rectangle_t){box.x, top, text_width(cairo, name) + 6, LINE}, colour, 0.9);
     write_text(cairo, box.x + 3, top, name, shade);
@@ -331,10 +341,11 @@ static void draw_regions(Canvas *canvas, const char *name, const GstStructure *r
     return;
   for (guint i = 0; i < count; i++) {
     cairo_rectangle_t box = region_box(canvas, regions, i);
-    if (box.width > 0 && box.height > 0) {
-      draw_region(layer.cairo, box, text_of(entry_of(regions, "name", i)),
-                  number_of(entry_of(regions, "moving", i)) > 0);
-    }
+    gboolean moving = is_true(entry_of(regions, "moving", i));
+    gboolean is_named = moving || count <= MAX_NAMES;
+    if (box.width > 0 && box.height > 0)
+      draw_region(layer.cairo, box, is_named ? text_of(entry_of(regions, "name", i)) : NULL,
+                  moving);
   }
   layer_end(&layer, canvas);
 }

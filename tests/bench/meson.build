@@ -46,7 +46,7 @@ benchmark('cpu-opencv', find_program('cpu-opencv.py'),
 if get_option('plugin').allowed()
   bench_tables += meson.current_build_dir() / 'watch-ffmpeg.csv'
   benchmark('watch-ffmpeg', executable('watch-ffmpeg', 'watch-ffmpeg.c', dependencies: film_dep),
-    args: ['--csv', bench_tables[-1]], env: film_env, depends: plugin, timeout: 600)
+    args: ['--csv', bench_tables[-1]], env: element_env, depends: plugin, timeout: 600)
 endif
 
 # Last, and of the tables that the benchmarks above have left.

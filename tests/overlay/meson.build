@@ -1,6 +1,6 @@
 if have_overlay
   test('overlay',
-    executable('test-overlay', 'test-overlay.c', dependencies: [gst_video_dep, gst_harness_dep]),
-    env: film_env, depends: [plugin, overlay_plugin], protocol: 'tap', suite: 'overlay',
+    executable('test-overlay', 'test-overlay.c', dependencies: [gst_video_dep, gst_check_dep]),
+    env: element_env, depends: [plugin, overlay_plugin], protocol: 'tap', suite: 'overlay',
     timeout: 300)
 endif

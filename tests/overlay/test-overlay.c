@@ -120,7 +120,7 @@ static guint label_area(const char *label) {
   gst_buffer_add_video_region_of_interest_meta(input, "next", 300, 250, 300, 100);
   g_autoptr(GstBuffer) output = gst_harness_push_and_pull(stage.harness, input);
   g_assert_cmpuint(DRAWN(&stage, output, 300, 250, 300, 1), ==, 300);
-  return DRAWN(&stage, output, 302, 186, 296, 12);
+  return DRAWN(&stage, output, 303, 186, 294, 11);
 }
 
 static void a_name_is_plain_text(void) {
@@ -136,6 +136,19 @@ static void an_open_event_is_a_red_banner(void) {
   g_autoptr(GstBuffer) during = play(&stage, GRAY);
   g_assert_cmpuint(byte_at(&stage, during, 630, 10, 0), >, 180);
   g_assert_cmpuint(byte_at(&stage, during, 630, 10, 1), <, 50);
+}
+
+static void a_region_turns_amber_while_it_has_motion(void) {
+  g_auto(Stage) stage = stage_new("nppwatch regions=door=300,150,100,100 ! nppoverlay",
+                                  GST_VIDEO_FORMAT_RGB, 640, 360);
+  for (int frame = 0; frame < 2; frame++) {
+    GstBuffer *input = make_frame(&stage, GRAY);
+    int top = 160 + 40 * frame;
+    gst_buffer_memset(input, top * stage.info.stride[0], 255, 30 * stage.info.stride[0]);
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(stage.harness, input);
+    gboolean is_warm = byte_at(&stage, output, 350, 150, 0) > byte_at(&stage, output, 350, 150, 2);
+    g_assert_cmpint(is_warm, ==, frame);
+  }
 }
 
 static void unmeasured_frames_show_the_last_result_until_a_flush(void) {
@@ -204,6 +217,7 @@ int main(int argc, char **argv) {
   ADD(a_region_is_outlined_inside_its_rectangle);
   ADD(a_name_is_plain_text);
   ADD(an_open_event_is_a_red_banner);
+  ADD(a_region_turns_amber_while_it_has_motion);
   ADD(unmeasured_frames_show_the_last_result_until_a_flush);
   ADD(the_picture_is_attached_where_downstream_takes_it);
   ADD(a_frame_smaller_than_the_panel_passes);

@@ -1,17 +1,18 @@
-gst_harness_dep = dependency('gstreamer-check-1.0', required: get_option('tests'), disabler: true)
-film_deps = [nppstats_dep, gst_video_dep, gst_harness_dep, dependency('gstreamer-app-1.0')]
+film_deps = [nppstats_dep, gst_video_dep, gst_check_dep, gst_app_dep]
 film_dep = declare_dependency(dependencies: film_deps,
   link_with: static_library('film', 'film.c', dependencies: film_deps))
-film_env = {
-  'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
-  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
-}
 
 test('watch-decisions',
   executable('test-decisions', 'test-decisions.c', dependencies: plugin_internal_dep),
   protocol: 'tap', suite: 'watch', timeout: 120)
 
 foreach name, suites : {'pictures': [], 'streams': [], 'clips': ['slow']}
-  test('watch-' + name, executable('test-' + name, 'test-' + name + '.c', dependencies: film_dep),
-    env: film_env, depends: plugin, protocol: 'tap', suite: ['watch'] + suites, timeout: 900)
+  program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: film_dep)
+  test('watch-' + name, program, env: element_env, depends: plugin, protocol: 'tap',
+    suite: ['watch'] + suites, timeout: 900)
+  if name == 'pictures' and gst_cuda_dep.found()
+    test('watch-pictures-fake-cuda', program, args: ['--run-prefix', '/cuda'],
+      env: element_fake_env, depends: [plugin, fake_cuda], protocol: 'tap', suite: 'watch',
+      timeout: 900)
+  endif
 endforeach
