@@ -40,6 +40,13 @@ static gboolean has_component(const GstStructure *result, char letter) {
   return !isnan(result_figure(result, letter, "mean"));
 }
 
+static gboolean has_samples(const GstStructure *result) {
+  for (const char *letter = COMPONENT_LETTERS; *letter; letter++)
+    if (has_component(result, *letter))
+      return TRUE;
+  return FALSE;
+}
+
 static void print_frame(const GstStructure *result) {
   printf("frame %-5.0f %s", result_figure(result, 0, "frame"),
          text_from_time(result_time(result, "stream-time")).text);
@@ -187,8 +194,8 @@ static gboolean measure(Analysis *analysis, Video *video, const GstStructure *se
   video_connect(video, pipeline, gst_element_get_static_pad(stats, "sink"));
   if (!video_play(pipeline, video, 1, outputs_allow_progress(&analysis->outputs), error))
     return FALSE;
-  if (!analysis->first_result || !analysis->summary)
-    return fail(error, "%s: No frame was measured", video->name);
+  if (!analysis->summary || !has_samples(analysis->summary))
+    return fail(error, "%s: No sample was measured; see --roi, --exclude and --mask", video->name);
 
   for (guint i = 0; analysis->outputs.plot && i < analysis->events->len; i++) {
     const Event *event = &g_array_index(analysis->events, Event, i);

@@ -185,7 +185,8 @@ static gboolean measure(Comparison *comparison, const GstStructure *settings, GE
   if (!video_play(pipeline, videos, 2, outputs_allow_progress(&comparison->outputs), error))
     return FALSE;
   if (!comparison->first_result || !comparison->summary)
-    return fail(error, "No pair of frames was measured; --pairing=index ignores their timestamps");
+    return fail(error,
+                "No pair of frames was measured; see --pairing, --roi, --exclude and --mask");
   print_summary(comparison);
   return outputs_finish(&comparison->outputs, error);
 }

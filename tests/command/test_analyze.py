@@ -108,6 +108,7 @@ class Analyze(CommandTest):
         self.video("a.mkv", [flat(100)])
         for option, cause in [
             ("--roi=1,2,3", "--roi"),
+            ("--roi=900,900,4,4", "No sample"),
             ("--mask=none.png", "none.png"),
             ("--backend=gpu", "auto|cpu|cuda"),
             ("--interval=1000000000", "seconds"),
