@@ -35,6 +35,8 @@
 /* Automatic exposure can move the level by a cut's threshold in this many seconds, and by twice
  * that in one step. */
 #define EXPOSURE_TIME 0.05
+/* Between frames further apart, in seconds, ordinary movement adds up as a random walk does. */
+#define MOVEMENT_TIME 0.2
 
 const WatchThresholds watch_default_thresholds = {
     .min_duration = 2 * (guint64)SECOND,
@@ -235,8 +237,8 @@ static gboolean judge_faults(WatchHealth *health, const WatchThresholds *thresho
 static gboolean judge_cut(WatchHealth *health, const WatchThresholds *thresholds,
                           const WatchFrame *frame, double seconds) {
   const WatchEvidence *evidence = &frame->evidence;
-  double change =
-      fmax(evidence->scene_change, fabs(evidence->level_change) / MAX(seconds / EXPOSURE_TIME, 2));
+  double change = fmax(evidence->scene_change / sqrt(MAX(seconds / MOVEMENT_TIME, 1)),
+                       fabs(evidence->level_change) / MAX(seconds / EXPOSURE_TIME, 2));
   /* The frame before always counts, however long ago it was. */
   double recent = health->stream.recent_change * MAX(exp(-seconds / CUT_MEMORY), 0.5);
   health->stream.recent_change = MAX(change, recent);
