@@ -28,7 +28,7 @@ if gst_cuda_dep.found()
 endif
 
 # Each runs on every backend present, and again on the stand-in driver.
-foreach name : ['figures', 'random']
+foreach name : ['figures', 'random', 'refusals', 'regions', 'stream', 'pairing']
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: rig_dep)
   test('elements-' + name, program, env: element_env, depends: plugin, suite: 'elements',
     timeout: 600)
