@@ -132,6 +132,7 @@ GstNppMatch gst_npp_matcher_find(GstNppMatcher *matcher, const GstNppMoment *fra
                                  GstNppReference *found) {
   if (matcher->is_still) {
     *found = matcher->lone;
+    found->is_still = TRUE;
     gst_buffer_ref(found->buffer);
     return GST_NPP_MATCH_FOUND;
   }

@@ -15,6 +15,7 @@ typedef struct {
   GstBuffer *buffer;
   GstVideoInfo info;
   GstNppMoment moment;
+  gboolean is_still;
 } GstNppReference;
 
 typedef enum {

@@ -67,20 +67,60 @@ static gboolean describe_frame(GstNppStream *stream, GstNppSlot *slot, GError **
   return gst_npp_report_check_size(stream->report, regions->len, error);
 }
 
+static NppStatsRequest new_request(const GstNppGeometry *geometry, NppStatsMeasure measure,
+                                   const NppStatsImage *images) {
+  return (NppStatsRequest){
+      .type = geometry->format.type,
+      .measure = measure,
+      .images = images,
+      .n_images = geometry->n_images,
+      .depth = geometry->format.depth,
+      .shift = geometry->format.shift,
+      .swap_bytes = geometry->format.swap_bytes,
+  };
+}
+
+/* Copies a still picture to the GPU the first time, instead of uploading it with every frame. */
+static gboolean keep_still(GstNppStream *stream, GstNppSlot *slot, GError **error) {
+  const GstNppGeometry *geometry = stream->geometry;
+  GstNppWorkspace *workspace = &stream->workspace;
+  NppStatsImage images[GST_NPP_MAX_COMPONENTS] = {0};
+  for (guint i = 0; i < geometry->n_images; i++) {
+    images[i] = geometry->images[i];
+    images[i].pixels = slot->reference_mapping.rows[i];
+    images[i].n_areas = 0;
+  }
+  if (!gst_npp_workspace_prepare(workspace, GST_NPP_REFERENCE_FIRST, geometry, images, error))
+    return FALSE;
+  NppStatsRequest request = new_request(geometry, NPPSTATS_MEASURE_SUM, images);
+  if (images[0].copy &&
+      !(nppstats_submit(slot->frame.job, &request, error) && nppstats_wait(slot->frame.job, error)))
+    return FALSE;
+  gst_npp_workspace_commit(workspace, geometry, images);
+  gst_buffer_replace(&workspace->still, slot->reference);
+  return TRUE;
+}
+
 static gboolean find_reference(GstNppStream *stream, GstNppSlot *slot,
-                               const GstVideoInfo *reference_info, NppStatsImage *images,
+                               const GstNppReference *reference, NppStatsImage *images,
                                GError **error) {
   const GstNppGeometry *geometry = stream->geometry;
+  GstNppWorkspace *workspace = &stream->workspace;
   gboolean is_wanted = (geometry->choice.measure & NPPSTATS_MEASURE_DIFF) != 0;
+  gboolean keeps_still = reference->is_still && slot->frame.backend == NPPSTATS_BACKEND_CUDA;
+  if (!is_wanted || (slot->had_ref_pad && !keeps_still) || workspace->still != slot->reference)
+    gst_npp_workspace_forget_frame(workspace);
   if (is_wanted && !slot->had_ref_pad)
-    return gst_npp_workspace_prepare(&stream->workspace, stream->settings->reference, geometry,
-                                     images, error);
-  gst_npp_workspace_forget_frame(&stream->workspace);
+    return gst_npp_workspace_prepare(workspace, stream->settings->reference, geometry, images,
+                                     error);
   if (!is_wanted || !slot->reference)
     return TRUE;
-  if (!gst_npp_mapping_open(&slot->reference_mapping, slot->reference, reference_info, geometry,
-                            stream->workspace.engine, error))
+  if (!gst_npp_mapping_open(&slot->reference_mapping, slot->reference, &reference->info, geometry,
+                            workspace->engine, error))
     return FALSE;
+  if (keeps_still)
+    return keep_still(stream, slot, error) &&
+           gst_npp_workspace_prepare(workspace, GST_NPP_REFERENCE_FIRST, geometry, images, error);
   for (guint i = 0; i < geometry->n_images; i++)
     images[i].reference = slot->reference_mapping.rows[i];
   return TRUE;
@@ -89,15 +129,7 @@ static gboolean find_reference(GstNppStream *stream, GstNppSlot *slot,
 static gboolean submit_request(GstNppStream *stream, GstNppFrame *frame, NppStatsImage *images,
                                GError **error) {
   const GstNppGeometry *geometry = stream->geometry;
-  NppStatsRequest request = {
-      .type = geometry->format.type,
-      .measure = geometry->choice.measure,
-      .images = images,
-      .n_images = frame->n_images,
-      .depth = geometry->format.depth,
-      .shift = geometry->format.shift,
-      .swap_bytes = geometry->format.swap_bytes,
-  };
+  NppStatsRequest request = new_request(geometry, geometry->choice.measure, images);
   frame->compared = images[0].reference.data != NULL;
   if (stream->klass->add_images)
     request.n_images +=
@@ -111,7 +143,7 @@ static gboolean submit_request(GstNppStream *stream, GstNppFrame *frame, NppStat
   return nppstats_submit(frame->job, &request, error);
 }
 
-static gboolean launch(GstNppStream *stream, GstNppSlot *slot, const GstVideoInfo *reference_info,
+static gboolean launch(GstNppStream *stream, GstNppSlot *slot, const GstNppReference *reference,
                        GError **error) {
   const GstNppGeometry *geometry = stream->geometry;
   GstNppWorkspace *workspace = &stream->workspace;
@@ -125,7 +157,7 @@ static gboolean launch(GstNppStream *stream, GstNppSlot *slot, const GstVideoInf
     images[i].pixels = slot->mapping.rows[i];
   }
   if (!gst_npp_workspace_apply_mask(workspace, &stream->mask, geometry, images, error) ||
-      !find_reference(stream, slot, reference_info, images, error) ||
+      !find_reference(stream, slot, reference, images, error) ||
       !submit_request(stream, &slot->frame, images, error))
     return FALSE;
   gst_npp_workspace_commit(workspace, geometry, images);
@@ -149,7 +181,7 @@ static gboolean put_in_flight(GstNppStream *stream, const GstNppFrame *times, Gs
     slot->reference = gst_buffer_ref(reference->buffer);
     slot->frame.ref_timestamp = GST_BUFFER_PTS(reference->buffer);
   }
-  if (!launch(stream, slot, &reference->info, error)) {
+  if (!launch(stream, slot, reference, error)) {
     gst_buffer_unref(gst_npp_slot_release(slot));
     return FALSE;
   }

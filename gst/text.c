@@ -74,6 +74,10 @@ static void append_scalar(GString *text, const GValue *value, const Dialect *dia
   case G_TYPE_UINT64:
     append_whole(text, g_value_get_uint64(value));
     break;
+  case G_TYPE_INT:
+    g_string_append(text, g_value_get_int(value) < 0 ? "-" : "");
+    append_whole(text, ABS((gint64)g_value_get_int(value)));
+    break;
   case G_TYPE_DOUBLE:
     append_real(text, g_value_get_double(value), dialect);
     break;

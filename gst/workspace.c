@@ -53,6 +53,7 @@ gboolean gst_npp_workspace_move(GstNppWorkspace *workspace, GstNppEngine *engine
       return FALSE;
     }
   }
+  moved.still = g_steal_pointer(&workspace->still);
   gst_npp_workspace_clear(workspace);
   *workspace = moved;
   return TRUE;
@@ -62,6 +63,7 @@ void gst_npp_workspace_clear(GstNppWorkspace *workspace) {
   for (guint slot = 0; slot < GST_NPP_MAX_IN_FLIGHT; slot++)
     g_clear_pointer(&workspace->jobs[slot], nppstats_job_free);
   gst_npp_workspace_forget_mask(workspace);
+  gst_npp_workspace_forget_frame(workspace);
   for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++)
     release_view(workspace, view);
   g_clear_pointer(&workspace->engine, gst_npp_engine_unref);
@@ -147,4 +149,5 @@ void gst_npp_workspace_commit(GstNppWorkspace *workspace, const GstNppGeometry *
 
 void gst_npp_workspace_forget_frame(GstNppWorkspace *workspace) {
   workspace->kept_views = 0;
+  gst_clear_buffer(&workspace->still);
 }

@@ -1,5 +1,5 @@
-/* What an element keeps in its engine: jobs, the mask, and the frame for `previous` or `first`.
- * Apart from gst_npp_workspace_prepare() and _commit(), no job may be in flight. */
+/* What an element keeps in its engine: jobs, the mask, and the frame for `previous`, `first` or a
+ * still. Apart from gst_npp_workspace_prepare() and _commit(), no job may be in flight. */
 #pragma once
 
 #include "gst/engine.h"
@@ -20,6 +20,7 @@ typedef struct {
   GstNppKeptView kept[GST_NPP_MAX_COMPONENTS];
   guint kept_views; /* the set of views that hold a frame */
   guint current;
+  GstBuffer *still; /* the picture from the ref pad that they hold, if any */
 } GstNppWorkspace;
 
 /* Moves to another engine, and takes the kept frame along. On failure nothing has changed. */
