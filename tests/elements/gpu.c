@@ -1,6 +1,7 @@
 #include "tests/elements/gpu.h"
 
 #ifdef HAVE_GST_CUDA
+#include <dlfcn.h>
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
@@ -17,9 +18,39 @@ GstContext *gpu_context_new(void) {
   return context;
 }
 
-static GstMemory *allocate(GstContext *context, const GstVideoInfo *info) {
-  GstCudaContext *cuda = g_value_get_object(
+gpointer gpu_cuda_context(GstContext *context) {
+  return g_value_get_object(
       gst_structure_get_value(gst_context_get_structure(context), GST_CUDA_CONTEXT_TYPE));
+}
+
+static void *find_in_driver(const char *name) {
+  return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
+}
+
+gboolean gpu_is_real(void) {
+  return gpu_shared_context() && !find_in_driver("fake_cuda_fail");
+}
+
+gint64 gpu_used_bytes(void) {
+  if (!gpu_shared_context())
+    return 0;
+  CUresult (*get_info)(size_t *, size_t *) = find_in_driver("cuMemGetInfo_v2");
+  size_t free_bytes = 0, total = 0;
+  gst_cuda_context_push(gpu_cuda_context(gpu_shared_context()));
+  g_assert_true(get_info(&free_bytes, &total) == CUDA_SUCCESS);
+  gst_cuda_context_pop(NULL);
+  return (gint64)(total - free_bytes);
+}
+
+void gpu_upload(GstBuffer *frame) {
+  GstMemory *memory = gst_buffer_peek_memory(frame, 0);
+  GstMapInfo map;
+  if (gst_is_cuda_memory(memory) && gst_memory_map(memory, &map, GST_MAP_READ | GST_MAP_CUDA))
+    gst_memory_unmap(memory, &map);
+}
+
+static GstMemory *allocate(GstContext *context, const GstVideoInfo *info) {
+  GstCudaContext *cuda = gpu_cuda_context(context);
 #if GST_CHECK_VERSION(1, 24, 0)
   return gst_cuda_allocator_alloc(NULL, cuda, NULL, info);
 #else
@@ -51,6 +82,12 @@ GstBuffer *gpu_frame_new(GstContext *context, const GstVideoInfo *info, GstVideo
   return buffer;
 }
 #else
+gint64 gpu_used_bytes(void) {
+  return 0;
+}
+
+void gpu_upload(GstBuffer *frame) {}
+
 GstContext *gpu_context_new(void) {
   return NULL;
 }

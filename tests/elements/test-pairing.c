@@ -207,10 +207,8 @@ GST_START_TEST(every_wait_ends_on_a_flush_a_release_or_a_stop) {
     else
       gst_element_release_request_pad(rig->element, pad);
     GstFlowReturn flow = GPOINTER_TO_INT(g_thread_join(thread));
-    if (i / 2 < 2)
-      fail_unless_equals_int(flow, GST_FLOW_FLUSHING);
-    else
-      fail_unless_equals_int(flow == GST_FLOW_OK, frames_wait);
+    /* With the pad gone, a frame carries on without a reference. */
+    fail_unless(i / 2 < 2 ? flow == GST_FLOW_FLUSHING : (flow == GST_FLOW_OK) == frames_wait);
     gst_element_set_state(rig->element, GST_STATE_PLAYING);
   }
 }

@@ -79,6 +79,13 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
   return allocate(dptr, bytesize, true);
 }
 
+CUresult cuMemGetInfo(size_t *free, size_t *total) {
+  ENTER(cuMemGetInfo, true);
+  *total = (size_t)80 << 30;
+  *free = *total - device_bytes;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height,
                          unsigned ElementSizeBytes) {
   *pPitch = (WidthInBytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;

@@ -1,0 +1,54 @@
+"""Runs pipelines with gst-launch-1.0, as a user does, and reads their logs."""
+
+import json
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SECONDS_UNTIL_HUNG = 300
+
+
+def refuse_constant(name):
+    raise ValueError(f"{name} is not JSON")
+
+
+def has_element(name):
+    return subprocess.run(["gst-inspect-1.0", "--exists", name], check=False).returncode == 0
+
+
+def summary_of(output):
+    """The numbers of the last summary that gst-launch-1.0 -m printed."""
+    line = re.findall(r"-summary, (.*)", output)[-1]
+    return {name: float(value) for name, value in re.findall(r"([\w-]+)=\(\w+\)([\w.+-]+)", line)}
+
+
+class PipelineTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def run_command(self, command, succeeds=True, **options):
+        """Returns all that it printed."""
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=SECONDS_UNTIL_HUNG,
+            check=False,
+            **options,
+        )
+        self.assertEqual(done.returncode == 0, succeeds, f"{command}\n{done.stdout[-3000:]}")
+        return done.stdout
+
+    def launch(self, pipeline, **options):
+        return self.run_command(["gst-launch-1.0", "-m", *pipeline.split()], **options)
+
+    def read_log(self, name):
+        text = (self.folder / name).read_text(encoding="utf-8")
+        self.assertTrue(text.endswith("\n"))
+        return [json.loads(line, parse_constant=refuse_constant) for line in text.splitlines()]
