@@ -47,6 +47,14 @@ if get_option('plugin').allowed()
   bench_tables += meson.current_build_dir() / 'watch-ffmpeg.csv'
   benchmark('watch-ffmpeg', executable('watch-ffmpeg', 'watch-ffmpeg.c', dependencies: film_dep),
     args: ['--csv', bench_tables[-1]], env: element_env, depends: plugin, timeout: 600)
+  foreach backend : gst_cuda_dep.found() ? ['cpu', 'gpu'] : ['cpu']
+    name = 'pipeline-' + backend
+    bench_tables += meson.current_build_dir() / name + '.csv'
+    benchmark(name,
+      executable(name, name + '.c', 'pipeline-features.c', 'pipeline-timer.c', dependencies: rig_dep),
+      args: ['--csv', bench_tables[-1]], env: element_env, depends: plugin, suite: backend,
+      timeout: 600)
+  endforeach
 endif
 
 # Last, and of the tables that the benchmarks above have left.
