@@ -4,6 +4,9 @@
 #include "gst/meta.h"
 
 void gst_npp_stream_fail(GstNppStream *stream, const GError *error) {
+  /* The first error is the cause. */
+  if (g_atomic_int_get(&stream->flow) == GST_FLOW_ERROR)
+    return;
   g_atomic_int_set(&stream->flow, GST_FLOW_ERROR);
   gboolean is_library = error->domain == NPPSTATS_ERROR;
   gst_element_message_full(

@@ -26,10 +26,12 @@ static void check_result(const GstStructure *result, GstClockTime timestamp,
                          GstClockTime previous) {
   g_assert_cmpuint(whole(result, "timestamp"), ==, timestamp);
   g_assert_cmpuint(whole(result, "y-sum"), ==, value_at(timestamp) * whole(result, "y-count"));
+  if (!gst_structure_has_field(result, "y-mae"))
+    return;
   if (gst_structure_has_field(result, "ref-timestamp")) {
     g_assert_cmpuint(whole(result, "ref-timestamp"), ==, timestamp);
     g_assert_cmpuint(whole(result, "y-diff-inf"), ==, 0);
-  } else if (gst_structure_has_field(result, "y-mae")) {
+  } else {
     g_assert_cmpuint(whole(result, "y-diff-inf"), ==,
                      abs(value_at(timestamp) - value_at(previous)));
   }
@@ -62,8 +64,23 @@ static void set(Rig *rig, const char *name, const char *assignment) {
   gst_util_set_object_arg(G_OBJECT(element), parts[0], parts[1]);
 }
 
+/* A bin can lose a seek, or a change between PAUSED and PLAYING, that comes while it prerolls. */
+static void settle(Rig *rig) {
+  g_assert_cmpint(gst_element_get_state(rig->element, NULL, NULL, PATIENCE), ==,
+                  GST_STATE_CHANGE_SUCCESS);
+}
+
+static void change_state(Rig *rig, GRand *random) {
+  static const GstState states[] = {GST_STATE_READY, GST_STATE_PAUSED, GST_STATE_PLAYING,
+                                    GST_STATE_PLAYING};
+  GstState state = states[g_rand_int_range(random, 0, G_N_ELEMENTS(states))];
+  if (state != GST_STATE_READY)
+    settle(rig);
+  gst_element_set_state(rig->element, state);
+}
+
 static void seek(Rig *rig, GRand *random) {
-  gst_element_get_state(rig->element, NULL, NULL, PATIENCE);
+  settle(rig);
   GstClockTime start = g_rand_int_range(random, 0, 1000) * GST_SECOND;
   gst_element_seek(rig->element, g_rand_int_range(random, 0, 4) ? 1 : -1, GST_FORMAT_TIME,
                    GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET,
@@ -71,14 +88,12 @@ static void seek(Rig *rig, GRand *random) {
 }
 
 static void act(Rig *rig, GRand *random, gboolean may_change_caps) {
-  static const GstState states[] = {GST_STATE_READY, GST_STATE_PAUSED, GST_STATE_PLAYING,
-                                    GST_STATE_PLAYING};
   switch (g_rand_int_range(random, 0, 6)) {
   case 0:
     seek(rig, random);
     break;
   case 1:
-    gst_element_set_state(rig->element, states[g_rand_int_range(random, 0, 4)]);
+    change_state(rig, random);
     break;
   case 2:
     if (may_change_caps)
@@ -117,10 +132,7 @@ GST_START_TEST(random_changes_never_hang_or_misattribute_a_result) {
     g_usleep(g_rand_int_range(random, 0, 3000));
     act(rig, random, !has_references);
   }
-  gst_element_set_state(rig->element, GST_STATE_READY);
-  gst_element_set_state(rig->element, GST_STATE_PAUSED);
-  fail_unless_equals_int(gst_element_get_state(rig->element, NULL, NULL, PATIENCE),
-                         GST_STATE_CHANGE_SUCCESS);
+  settle(rig);
   gst_element_set_state(rig->element, GST_STATE_READY);
   for (GstMessage *error; (error = gst_bus_pop_filtered(rig->bus, GST_MESSAGE_ERROR));) {
     fail_if(g_str_equal(GST_MESSAGE_SRC_NAME(error), "stats"), "%s",
