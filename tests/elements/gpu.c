@@ -3,6 +3,7 @@
 #ifdef HAVE_GST_CUDA
 #include <dlfcn.h>
 #include <gst/cuda/gstcudaloader.h>
+#include <gst/cuda/gstcudamemory.h>
 #include <gst/cuda/gstcudautils.h>
 
 /* So long a row gets no padding, and the memory is then one run of bytes. */

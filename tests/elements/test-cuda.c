@@ -1,6 +1,7 @@
 /* Contexts, streams, pools and frames in flight. Needs a GPU, or the stand-in driver. */
 #include "tests/elements/rig.h"
 
+#include <gst/cuda/gstcudamemory.h>
 #include <gst/cuda/gstcudautils.h>
 
 static GstBuffer *frame_in(GstContext *context, guint8 value) {
