@@ -45,8 +45,9 @@ static inline Ahead further_on(Rows rows, size_t more_rows, size_t more_bytes) {
 }
 
 static inline void fetch_further_on(Block *block, size_t row_bytes) {
-  size_t rows = block->height > 1 ? PREFETCH_BYTES / (row_bytes + 1) + 1 : 0;
-  size_t bytes = block->height > 1 ? 0 : PREFETCH_BYTES;
+  size_t distance = block->reference.first ? PREFETCH_BYTES / 2 : PREFETCH_BYTES;
+  size_t rows = block->height > 1 ? distance / (row_bytes + 1) + 1 : 0;
+  size_t bytes = block->height > 1 ? 0 : distance;
   block->ahead.pixels = further_on(block->pixels, rows, bytes);
   block->ahead.reference = further_on(block->reference, rows, bytes);
   block->ahead.copy = further_on(block->copy, rows, bytes);

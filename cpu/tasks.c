@@ -92,6 +92,7 @@ static void run_block(const Runner *runner, const Block *block, NppStatsMeasure 
 static void run_blocks(const Runner *runner, const Block *whole, NppStatsMeasure measure,
                        RawTotals *totals) {
   size_t pixel_bytes = runner->format.pixel_bytes;
+  g_assert(pixel_bytes > 0);
   if (whole->width * whole->height * pixel_bytes <= BLOCK_BYTES && whole->height <= BLOCK_ROWS) {
     run_block(runner, whole, measure, totals);
     return;

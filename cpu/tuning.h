@@ -6,7 +6,7 @@
 #define BLOCK_BYTES 65536
 #define BLOCK_ROWS 4096
 
-/* How far ahead of the sums their input is fetched. */
+/* How far ahead of the sums their input is fetched. An image and its reference share this. */
 #define PREFETCH_BYTES 6144
 
 /* A row of a grid is measured in strips of at most this much of the image. A strip and the next,
