@@ -25,8 +25,12 @@ static void run_entry(const void *data) {
 static void add_for(const char *name, const char *behaviour, VariantTest test) {
   g_autofree char *path =
       g_strdup_printf("%s/%s/%s", g_str_equal(name, "cuda") ? "" : "/cpu", name, behaviour);
-  g_test_add_data_func_full(path, g_memdup2(&(Entry){name, test}, sizeof(Entry)), run_entry,
-                            g_free);
+  /* Static, because GLib never frees the data of a test that is filtered out. */
+  static Entry entries[256];
+  static size_t count;
+  g_assert_cmpuint(count, <, G_N_ELEMENTS(entries));
+  entries[count] = (Entry){name, test};
+  g_test_add_data_func(path, &entries[count++], run_entry);
 }
 
 void add_for_fast_variants(const char *behaviour, VariantTest test) {
