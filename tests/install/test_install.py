@@ -194,6 +194,10 @@ def release_tarball_installs_and_analyzes_a_video():
     white = "videotestsrc pattern=white num-buffers=2 ! video/x-raw,format=I420"
     pipeline = f"{white} ! nppsum ! matroskamux ! filesink location=white.mkv"
     expect(run("gst-launch-1.0", "-m", *pipeline.split()).count("y-mean=(double)235"), 3)
+    if (BUILD / "tools/gst-nppstats").exists():
+        # The command finds its plugin and library by itself.
+        del os.environ["GST_PLUGIN_PATH"], os.environ["LD_LIBRARY_PATH"]
+        expect(run("gst-nppstats", "analyze", "--frames", "white.mkv").count("y mean 235.00"), 2)
 
 
 if __name__ == "__main__":
