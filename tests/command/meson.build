@@ -22,7 +22,6 @@ test('command-nvdec', command_python, args: files('test_nvdec.py'),
   env: command_env + {
     'GST_PLUGIN_PATH': meson.current_build_dir() / 'fake-nvcodec',
     'GST_REGISTRY': meson.current_build_dir() / 'registry-fake.bin',
-    'NPPSTATS_TAKES_CUDA_MEMORY': gst_cuda_dep.found().to_string(),
   },
   depends: [command, fake_nvcodec], suite: 'command', timeout: 300)
 

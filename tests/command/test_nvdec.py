@@ -1,6 +1,5 @@
 """The choice of decoder and of memory, against fake-nvcodec/, whose every sample is 77."""
 
-import os
 
 from test_support import H264, CommandTest, flat, main
 
@@ -16,7 +15,7 @@ class Nvdec(CommandTest):
     def test_nvdec_is_preferred_and_its_frames_stay_on_the_gpu(self):
         text = self.command("analyze", "a.mp4").stdout
         self.assertRegex(text, r"(?s)decoder nvh264dec.*y +77.00")
-        self.assertEqual("downloads" in text, os.environ["NPPSTATS_TAKES_CUDA_MEMORY"] == "false")
+        self.assertNotIn("downloads", text)
 
     def test_cameras_share_one_context(self):
         (self.folder / "c.ini").write_text("".join(f"[{n}]\nuri=a.mp4\n" for n in range(12)))
