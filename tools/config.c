@@ -72,6 +72,9 @@ static gboolean read_group(const ConfigFile *file, const char *group, GstStructu
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_auto(GStrv) keys = g_key_file_get_keys(file->keys, group, NULL, NULL);
   for (char **key = keys; *key; key++) {
+    /* Cut at an equals sign in its password, it would no longer be recognised as having one. */
+    if (strchr(*key, ':'))
+      return fail(error, "key \"uri\": An address needs \"uri=\" before it");
     char *name = g_strdelimit(g_ascii_strdown(*key, -1), "_ ", '-');
     g_autofree char *value = read_value(file->keys, group, *key);
     /* GKeyFile merges groups of one name, which would silently lose a camera. */

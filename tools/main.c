@@ -35,8 +35,11 @@ static gboolean start_gstreamer(GError **error) {
   for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
     if (!gst_registry_check_feature_version(gst_registry_get(), needed[i], 1, 0, 0))
       return fail(error, "GStreamer has no %s; install its base plugins", needed[i]);
-  /* The command links its own plugin, so it needs no search path and meets no other version. */
-  GST_PLUGIN_STATIC_REGISTER(nppstats);
+  /* The command links its own plugin, so it needs no search path. Where GStreamer scans for plugins
+   * in this process, it may have loaded one already, and a type registers only once. */
+  g_autoptr(GstPlugin) found = gst_registry_find_plugin(gst_registry_get(), "nppstats");
+  if (!found || !gst_plugin_is_loaded(found))
+    GST_PLUGIN_STATIC_REGISTER(nppstats);
   source_prefer_nvdec();
   return TRUE;
 }

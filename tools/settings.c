@@ -100,9 +100,9 @@ static gboolean parse_value(GParamSpec *property, const char *text, GValue *valu
   return fail(error, "Expected %s, not \"%s\"", expected, text);
 }
 
-/* An element refuses a malformed rectangle when it starts. */
-static gboolean check_text(const char *factory, const char *name, const GValue *value,
-                           GError **error) {
+/* An element refuses a malformed rectangle, or CUDA without a GPU, when it starts. */
+static gboolean check_value(const char *factory, const char *name, const GValue *value,
+                            GError **error) {
   GstElement *pipeline = pipeline_new(NULL, NULL);
   GstElement *element = pipeline_add(pipeline, NULL, factory);
   gst_util_set_object_arg(G_OBJECT(element), "backend", "cpu");
@@ -123,7 +123,7 @@ gboolean settings_parse(Settings *settings, const char *name, const char *text, 
   g_auto(GValue) value = G_VALUE_INIT;
   if (!parse_value(property, text, &value, error))
     return FALSE;
-  if (G_VALUE_HOLDS_STRING(&value) && !check_text(element, property->name, &value, error))
+  if (!check_value(element, property->name, &value, error))
     return FALSE;
   /* The element reads a mask only at its first frame, which a camera may send days later. */
   if (g_str_equal(property->name, "mask") && *text && access(text, R_OK) != 0)

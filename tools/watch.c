@@ -13,7 +13,7 @@ static gboolean on_signal(gpointer is_stopping) {
   return G_SOURCE_REMOVE;
 }
 
-/* The usual soft limit of 1024 is spent by about 50 RTSP cameras. */
+/* An RTSP camera takes six, and the usual soft limit is 1024. */
 static void allow_many_descriptors(void) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {

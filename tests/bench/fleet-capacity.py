@@ -141,7 +141,7 @@ def main(build: str, video: str = os.environ.get("NPPSTATS_BENCH_VIDEO", "")) ->
         print(__doc__)
         return SKIPPED
     deadline = time.monotonic() + BUDGET_SECONDS
-    video, command = os.path.abspath(video), f"{build}/tools/gst-nppstats"
+    video, command = str(Path(video).resolve()), f"{build}/tools/gst-nppstats"
     os.environ.update(GST_PLUGIN_PATH=f"{build}/gst", LC_ALL="C")
     summary = subprocess.check_output([command, "analyze", video], text=True)
     print(summary.partition("\n\n")[0])

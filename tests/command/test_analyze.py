@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import select
+from pathlib import Path
 
 from test_support import COMMAND, H264, PATIENCE, CommandTest, flat, main
 
@@ -64,6 +65,14 @@ class Analyze(CommandTest):
         )
         summary = self.command("analyze", "a.mkv").stdout
         self.assertRegex(summary, r"decoder not needed\n.*\nFrames +3 ")
+
+    def test_the_plugin_may_also_be_on_the_search_path(self):
+        self.video("a.mkv", [flat(100)])
+        plugins = str(Path(COMMAND).parents[1] / "gst")
+        for fork in ["yes", "no"]:
+            self.environment |= {"GST_PLUGIN_PATH": plugins, "GST_REGISTRY_FORK": fork}
+            self.environment["GST_REGISTRY"] = str(self.folder / f"{fork}.bin")
+            self.assertRegex(self.command("analyze", "a.mkv").stdout, r"y +100.00")
 
     def test_a_terminal_gets_a_progress_bar(self):
         self.video("a.mkv", [flat(100)] * 2000)

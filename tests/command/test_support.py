@@ -95,7 +95,7 @@ class CommandTest(unittest.TestCase):
 
     def start(self, *command, **options):
         """Standard error collects in the file `errors`."""
-        with open(self.folder / "errors", "a") as errors:
+        with (self.folder / "errors").open("a") as errors:
             process = subprocess.Popen(
                 [*map(str, command)],
                 cwd=self.folder,

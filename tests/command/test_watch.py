@@ -103,6 +103,7 @@ class Watch(CommandTest):
             (uri.replace("admin:", "admin:a/"), "uri", "%2F"),
             (f"{uri}\n[gate]\n{uri}", "uri", "twice"),
             (f"{uri}\nmask=gone.png", "mask", "No such file"),
+            (uri[4:].replace("@", "=@"), "uri", "before it"),
             (f"{uri}\ngird=4x4", "gird", "no such setting"),
             (f"{uri}\nregions=door=1,2,3", "regions", "1,2,3"),
             (f"{uri}\nblack-threshold=0,2", "black-threshold", "0..1"),
