@@ -123,7 +123,7 @@ static void start_silence(guint64 waited, gpointer data) {
   GstClockTime running_time = gst_element_get_current_running_time(GST_ELEMENT(self));
   if (!is_live(self))
     return;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   if (self->is_silent || self->has_ended)
     return;
   /* Nothing is known of a picture that does not come. */
@@ -155,7 +155,7 @@ static GstStructure *measured(GstNppBase *base, const GstNppFrame *frame, gboole
 
   GstStructure *result = wants_meta ? gst_npp_base_describe(base, frame) : NULL;
   WatchFrame seen = {{0, frame->timestamp, frame->stream_time, frame->running_time, frame->index}};
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   if (!watch_tiles_read(self->tiles, frame, &seen)) {
     close_events(self);
     return result;
@@ -206,7 +206,7 @@ static GstFlowReturn chain(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
 /* A silence outlasts this: a source that reconnects has not yet sent a picture. */
 static void reset(GstNppBase *base) {
   GstNppWatch *self = GST_NPP_WATCH(base);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   close_events(self);
   if (self->has_ended)
     watchdog_feed(self->watchdog, FALSE);
@@ -215,7 +215,7 @@ static void reset(GstNppBase *base) {
 
 static void finish(GstNppBase *base) {
   GstNppWatch *self = GST_NPP_WATCH(base);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   close_events(self);
   end_silence(self, NULL);
   self->has_ended = TRUE;
