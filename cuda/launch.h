@@ -50,6 +50,9 @@ typedef struct {
   uint32_t y, height;
   uint32_t pack_pixels;
   uint32_t head, packs, edges;
+  /* Tiles that copy cover their image between them. So each copies the whole of its last pack, this
+   * many pixels past its width at most, and leaves its head to its left neighbour. */
+  uint32_t overhang;
   uint32_t row_multiplier, row_shift; /* pack n is in row (2n * multiplier) >> (32 + shift) */
   uint32_t plane, flags;
   uint32_t first_block, parts, windows;

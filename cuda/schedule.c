@@ -219,6 +219,7 @@ static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule
       .y = task->y,
       .height = task->height,
       .pack_pixels = PACK_PIXELS(type->size, plane->channels),
+      .overhang = task->copy ? MIN(task->image->width - task->x - task->width, VECTOR_BYTES) : 0,
       .plane = image,
       .flags = (task->copy ? TILE_COPIES : 0) | (needs & DOES_BINS ? TILE_HAS_BINS : 0),
       .windows =
@@ -282,6 +283,11 @@ static void set_inline_entries(Launch *launch, const Plan *plan, const Plane *pl
     launch->first_blocks[i] = i < plan->n_tasks ? tiles[i].first_block : UINT32_MAX;
 }
 
+static uint32_t prefetch_spacing(uint64_t bytes) {
+  uint64_t wanted = bytes < LONG_REQUEST_BYTES ? PREFETCH_BYTES : LONG_PREFETCH_BYTES;
+  return CLAMP(bytes * PREFETCH_EVERY_RUN / wanted, PREFETCH_EVERY_RUN, UINT16_MAX);
+}
+
 void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gpu,
                              const Plane *planes, Tile *tiles) {
   unsigned needs = 0;
@@ -308,7 +314,8 @@ void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gp
   for (size_t i = 0; i < plan->n_tasks; i++)
     place_tile(schedule, &tiles[i], &planes[tiles[i].plane], quota);
 
-  uint64_t spacing = bytes * PREFETCH_EVERY_RUN / PREFETCH_BYTES;
-  schedule->launch.prefetch_spacing = CLAMP(spacing, PREFETCH_EVERY_RUN, UINT16_MAX);
+  /* The short rows of many small areas are quicker to read than to prefetch. */
+  if (grid->threads == MAX_BLOCK_THREADS)
+    schedule->launch.prefetch_spacing = prefetch_spacing(bytes);
   set_inline_entries(&schedule->launch, plan, planes, tiles);
 }

@@ -22,8 +22,11 @@ enum {
   /* Slots that a lane of the last block watches at once. One round serves 160 multiprocessors. */
   GATHER_DEPTH = 5,
 
-  /* A launch pulls this much into L2 while the launch before it finishes, in runs of packs. */
+  /* A launch pulls this much into L2 while the launch before it finishes, in runs of packs. The
+   * blocks of a long launch end further apart, which leaves time for more. */
   PREFETCH_BYTES = 8 << 20,
+  LONG_REQUEST_BYTES = 96 << 20,
+  LONG_PREFETCH_BYTES = 12 << 20,
   PREFETCH_RUN_PACKS = 256,
   PREFETCH_THREADS = 128,
 

@@ -1,5 +1,6 @@
 subdir('fake-cuda')
 subdir('install')
+subdir('library')
 subdir('kernels')
 if get_option('plugin').allowed()
   subdir('elements')

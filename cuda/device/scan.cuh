@@ -129,8 +129,10 @@ class Scan {
         return address_of(block.plane.rows[rows], tile.y + row, (tile.x + x) * pixel_bytes);
       };
 
+      int loaded = is_head ? pixels : min(static_cast<int>(tile.width + tile.overhang - x), PIXELS);
+
       Pack pack;
-      pack.pixels.load_first(at(ROWS_PIXELS, PIXEL_BYTES), pixels * PIXEL_BYTES);
+      pack.pixels.load_first(at(ROWS_PIXELS, PIXEL_BYTES), loaded * PIXEL_BYTES);
       if constexpr (COMPARES)
         pack.reference.load_first(at(ROWS_REFERENCE, PIXEL_BYTES), pixels * PIXEL_BYTES);
       if (block.is_masked()) {
@@ -139,8 +141,12 @@ class Scan {
       } else {
         pack.keep.fill_first(pixels);
       }
-      if (copies())
-        pack.pixels.store_first(at(ROWS_COPY, PIXEL_BYTES), pixels * PIXEL_BYTES);
+      if (copies() && !is_head) {
+        if (loaded == PIXELS)
+          pack.pixels.store_aligned(at(ROWS_COPY, PIXEL_BYTES));
+        else
+          pack.pixels.store_first(at(ROWS_COPY, PIXEL_BYTES), loaded * PIXEL_BYTES);
+      }
       add(pack);
     }
   }

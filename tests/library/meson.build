@@ -1,0 +1,10 @@
+foreach name : ['figures', 'requests']
+  test('library-' + name, executable('test-' + name, 'test-' + name + '.c',
+    dependencies: nppstats_dep), protocol: 'tap', suite: 'library', timeout: 120)
+endforeach
+
+if have_cuda
+  test('library-driver', executable('test-driver', 'test-driver.c',
+    dependencies: [nppstats_dep, fake_cuda_dep]),
+    env: fake_cuda_env, protocol: 'tap', suite: 'library', timeout: 120)
+endif
