@@ -1,5 +1,6 @@
 #include "gst/backend.h"
 
+#include "gst/locking.h"
 #include "gst/pinned.h"
 
 /* The rule of backend=auto. Uploading ordinary memory takes about as long as the CPU needs for
@@ -113,7 +114,7 @@ gboolean gst_npp_backend_propose(GstNppBackend *backend, const GstNppSettings *s
 }
 
 static void drop_context(GstNppBackend *backend) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&backend->shared.lock);
+  GST_NPP_HOLD(&backend->shared.lock);
   gst_clear_object(&backend->shared.context);
 }
 

@@ -1,5 +1,7 @@
 #include "gst/flight.h"
 
+#include "gst/locking.h"
+
 /* Frames are pushed out between one and two of these after the last input. */
 #define IDLE_MICROSECONDS 2000
 
@@ -66,7 +68,7 @@ static void drain_if_idle(GstNppFlight *flight, guint64 arrivals) {
 /* Polls while frames flow, so that a frame costs its thread no system call. */
 static gpointer watch(gpointer data) {
   GstNppFlight *flight = data;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flight->lock);
+  GST_NPP_HOLD(&flight->lock);
   while (!flight->is_stopping) {
     if (!flight->is_watching) {
       g_cond_wait(&flight->woken, &flight->lock);
@@ -84,7 +86,7 @@ static gpointer watch(gpointer data) {
 }
 
 void gst_npp_flight_watch(GstNppFlight *flight) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&flight->lock);
+  GST_NPP_HOLD(&flight->lock);
   flight->arrivals++;
   if (flight->is_watching)
     return;

@@ -1,5 +1,7 @@
 #include "gst/interop.h"
 
+#include "gst/locking.h"
+
 #define GST_USE_UNSTABLE_API
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudamemory.h>
@@ -7,12 +9,12 @@
 
 void gst_npp_interop_set_context(GstNppSharedContext *shared, GstElement *element,
                                  GstContext *offer, int device) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+  GST_NPP_HOLD(&shared->lock);
   gst_cuda_handle_set_context(element, offer, device, (GstCudaContext **)&shared->context);
 }
 
 gboolean gst_npp_interop_answer(GstNppSharedContext *shared, GstElement *element, GstQuery *query) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+  GST_NPP_HOLD(&shared->lock);
   return gst_cuda_handle_context_query(element, query, (GstCudaContext *)shared->context);
 }
 
@@ -26,7 +28,7 @@ GstObject *gst_npp_interop_find_context(GstNppSharedContext *shared, GstElement 
     gst_npp_interop_set_context(shared, element, earlier, device);
   /* Not under the lock: this queries the neighbours, and calls back into set_context. */
   gst_cuda_ensure_element_context(element, device, (GstCudaContext **)&shared->context);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+  GST_NPP_HOLD(&shared->lock);
   return shared->context ? gst_object_ref(shared->context) : NULL;
 }
 

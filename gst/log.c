@@ -55,16 +55,20 @@ static gboolean inspect_contents(GstNppLog *log) {
   return was_read;
 }
 
+static gboolean open_file(GstNppLog *log, gboolean append, GError **error) {
+  int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (append ? 0 : O_TRUNC);
+  log->file = open(log->path, flags, 0666);
+  return (log->file >= 0 && inspect_contents(log)) ||
+         GST_NPP_FAIL(error, RESOURCE, OPEN_WRITE, "Could not open the log %s: %s", log->path,
+                      g_strerror(errno));
+}
+
 GstNppLog *gst_npp_log_open(const char *path, gboolean append, GError **error) {
-  g_autoptr(GstNppLog) log = g_new(GstNppLog, 1);
+  GstNppLog *log = g_new(GstNppLog, 1);
   *log = (GstNppLog){g_strdup(path), .file = -1, .text = g_string_new(NULL)};
-  if (!choose_format(log, error))
-    return NULL;
-  log->file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (append ? 0 : O_TRUNC), 0666);
-  if (log->file >= 0 && inspect_contents(log))
-    return g_steal_pointer(&log);
-  (void)GST_NPP_FAIL(error, RESOURCE, OPEN_WRITE, "Could not open the log %s: %s", path,
-                     g_strerror(errno));
+  if (choose_format(log, error) && open_file(log, append, error))
+    return log;
+  gst_npp_log_close(log);
   return NULL;
 }
 

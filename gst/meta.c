@@ -24,10 +24,10 @@ static gboolean release_memory_first(GstMiniObject *object) {
 static GstBuffer *make_writable(GstBuffer *buffer) {
   if (!buffer->pool || gst_buffer_is_writable(buffer))
     return gst_buffer_make_writable(buffer);
-  GstBuffer *copy = gst_buffer_copy(buffer);
-  gst_buffer_add_parent_buffer_meta(copy, buffer);
+  g_autoptr(GstBuffer) original = buffer;
+  GstBuffer *copy = gst_buffer_copy(original);
+  gst_buffer_add_parent_buffer_meta(copy, original);
   GST_MINI_OBJECT_CAST(copy)->dispose = release_memory_first;
-  gst_buffer_unref(buffer);
   return copy;
 }
 #endif

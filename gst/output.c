@@ -1,8 +1,10 @@
 #include "gst/output.h"
 
+#include "gst/locking.h"
+
 gboolean gst_npp_output_configure(GstNppOutput *output, const GstNppSettings *settings,
                                   const char *const *columns, GError **error) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&output->lock);
+  GST_NPP_HOLD(&output->lock);
   output->post_messages = settings->post_messages;
   if (g_strcmp0(output->location, settings->location) == 0)
     return TRUE;
@@ -20,12 +22,12 @@ gboolean gst_npp_output_configure(GstNppOutput *output, const GstNppSettings *se
 }
 
 gboolean gst_npp_output_expect(GstNppOutput *output, const char *const *columns, GError **error) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&output->lock);
+  GST_NPP_HOLD(&output->lock);
   return !output->log || gst_npp_log_expect(output->log, columns, error);
 }
 
 void gst_npp_output_close(GstNppOutput *output) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&output->lock);
+  GST_NPP_HOLD(&output->lock);
   g_clear_pointer(&output->log, gst_npp_log_close);
   g_clear_pointer(&output->location, g_free);
 }

@@ -1,5 +1,6 @@
 #include "gst/pairing.h"
 
+#include "gst/locking.h"
 #include "gst/upstream.h"
 
 /* References that wait for their frames. A source that must not be blocked loses its oldest
@@ -39,8 +40,6 @@ struct GstNppPairing {
   gboolean warned_of_timestamps;
 };
 
-#define LOCK(pairing) g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(pairing)->lock)
-
 GstNppPairing *gst_npp_pairing_new(GstElement *element, GstPad *frame_pad,
                                    GstNppSharedContext *shared) {
   GstNppPairing *pairing = g_new(GstNppPairing, 1);
@@ -59,7 +58,7 @@ void gst_npp_pairing_free(GstNppPairing *pairing) {
 
 void gst_npp_pairing_configure(GstNppPairing *pairing, GstNppPairingMode mode,
                                GstClockTime timeout) {
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   pairing->matcher.mode = mode;
   pairing->timeout = timeout;
 }
@@ -142,7 +141,7 @@ static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
 /* Never returns EOS, which would also stop the other branches of a tee. */
 static GstFlowReturn chain(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
   GstNppPairing *pairing = gst_pad_get_element_private(pad);
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   GstFlowReturn flow =
       gst_pad_has_current_caps(pad) ? wait_for_room(pairing, pad) : GST_FLOW_NOT_NEGOTIATED;
   if (flow != GST_FLOW_OK) {
@@ -204,12 +203,12 @@ static gboolean handle_event(GstPad *pad, GstObject *parent, GstEvent *taken) {
     gst_event_copy_segment(event, &pairing->segment);
     gboolean is_live = gst_npp_upstream_is_live(pad);
     gboolean is_shared = gst_npp_upstream_is_shared(pad, pairing->frame_pad);
-    LOCK(pairing);
+    GST_NPP_HOLD(&pairing->lock);
     pairing->references_are_live = is_live;
     pairing->source_is_shared = is_shared;
     return TRUE;
   }
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   note_event(pairing, event);
   g_cond_broadcast(&pairing->changed);
   return TRUE;
@@ -236,7 +235,7 @@ static GstIterator *iterate_no_links(GstPad *pad, GstObject *parent) {
 
 static void note_link(GstPad *pad, GstPad *peer, gpointer is_linked) {
   GstNppPairing *pairing = gst_pad_get_element_private(pad);
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   pairing->is_linked = is_linked && pairing->pad == pad;
   pairing->was_linked = TRUE;
   pairing->is_awaited = FALSE;
@@ -281,12 +280,12 @@ void gst_npp_pairing_release_pad(GstNppPairing *pairing, GstPad *pad) {
 
   gst_pad_set_active(pad, FALSE);
   gst_element_remove_pad(pairing->element, pad);
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   gst_npp_matcher_clear(&pairing->matcher);
 }
 
 void gst_npp_pairing_start(GstNppPairing *pairing) {
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   pairing->is_awaited |= pairing->pad && !pairing->is_linked;
   pairing->was_linked = pairing->is_linked;
   pairing->is_stopping = FALSE;
@@ -297,13 +296,13 @@ void gst_npp_pairing_start(GstNppPairing *pairing) {
 }
 
 void gst_npp_pairing_interrupt(GstNppPairing *pairing) {
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   pairing->is_stopping = TRUE;
   g_cond_broadcast(&pairing->changed);
 }
 
 void gst_npp_pairing_stop(GstNppPairing *pairing) {
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   gst_npp_matcher_clear(&pairing->matcher);
 }
 
@@ -315,7 +314,7 @@ static void resume_frames(GstNppPairing *pairing) {
 }
 
 void gst_npp_pairing_observe(GstNppPairing *pairing, GstEvent *event, const GstSegment *segment) {
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_FLUSH_START:
     pairing->frames_flushing = TRUE;
@@ -355,7 +354,7 @@ static GstEvent *make_exact(GstEvent *taken, gboolean *is_flushing) {
 }
 
 static GstPad *get_pad_to_seek(GstNppPairing *pairing) {
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   return pairing->is_linked && !pairing->matcher.is_still ? gst_object_ref(pairing->pad) : NULL;
 }
 
@@ -372,7 +371,7 @@ gboolean gst_npp_pairing_seek(GstNppPairing *pairing, GstEvent *seek) {
   gboolean frames_moved = gst_pad_push_event(pairing->frame_pad, gst_event_ref(exact));
   gboolean is_astray = frames_moved && !gst_pad_push_event(pad, gst_event_ref(exact));
 
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   pairing->seeks -= is_flushing;
   pairing->matcher.is_astray |= is_astray;
   g_cond_broadcast(&pairing->changed);
@@ -417,7 +416,7 @@ static void give_up_on_references(GstNppPairing *pairing) {
 
 GstNppPair gst_npp_pairing_take(GstNppPairing *pairing, GstNppMoment frame, gboolean may_wait,
                                 GstNppReference *reference) {
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   frame.index = pairing->frame_index;
   GstClockTime waited = 0;
   GstNppPair pair;
@@ -437,7 +436,7 @@ static gboolean has_length(GstNppPairing *pairing) {
 
 gboolean gst_npp_pairing_finish(GstNppPairing *pairing, gboolean may_wait) {
   gboolean will_end = has_length(pairing);
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   pairing->frames_ended = TRUE;
   gst_npp_matcher_trim(&pairing->matcher, 0);
   g_cond_broadcast(&pairing->changed);
@@ -454,7 +453,7 @@ gboolean gst_npp_pairing_finish(GstNppPairing *pairing, gboolean may_wait) {
 }
 
 guint64 gst_npp_pairing_take_unpaired(GstNppPairing *pairing) {
-  LOCK(pairing);
+  GST_NPP_HOLD(&pairing->lock);
   guint64 unpaired = pairing->matcher.unpaired;
   pairing->matcher.unpaired = 0;
   return unpaired;

@@ -231,7 +231,7 @@ GstFlowReturn gst_npp_stream_submit(GstNppStream *stream) {
   GstNppFrame times = note_times(stream, buffer);
   GstNppReference reference = {0};
   GstNppPair outcome = pair(stream, &times, &reference);
-  g_autoptr(GstBuffer) reference_buffer = reference.buffer;
+  G_GNUC_UNUSED g_autoptr(GstBuffer) reference_buffer = reference.buffer;
   if (outcome == GST_NPP_PAIR_FLUSHING)
     return GST_FLOW_FLUSHING;
   if (!is_due(stream, times.running_time)) {

@@ -156,7 +156,7 @@ void gst_npp_text_append_json(GString *text, const GstStructure *result) {
 static void append_region_rows(GString *text, const GstStructure *regions, const char *start,
                                const char *const *columns) {
   guint n_columns = g_strv_length((char **)columns);
-  g_autofree const GValue **lists = g_new(const GValue *, n_columns);
+  const GValue **lists = g_new(const GValue *, n_columns);
   for (guint c = 0; c < n_columns; c++)
     lists[c] = gst_structure_get_value(regions, c == 0 ? "name" : columns[c]);
   guint rows = gst_value_array_get_size(gst_structure_get_value(regions, "name"));
@@ -169,6 +169,7 @@ static void append_region_rows(GString *text, const GstStructure *regions, const
       g_string_append_c(text, columns[c + 1] ? ',' : '\n');
     }
   }
+  g_free(lists);
 }
 
 void gst_npp_text_append_csv(GString *text, const GstStructure *result,
