@@ -68,3 +68,8 @@ foreach test : [
   test('elements-' + test[0], find_program(test[1]), args: test[2], env: script_env,
     depends: plugin, suite: ['elements'] + test[3], timeout: 600)
 endforeach
+# A sanitizer reserves far more address space than this test allows.
+if get_option('b_sanitize') == 'none'
+  test('elements-limits', find_program('test_limits.py'), env: script_env, depends: plugin,
+    suite: 'elements', timeout: 300)
+endif
