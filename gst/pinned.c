@@ -7,10 +7,17 @@ typedef struct {
   void *data;
 } Block;
 
-static G_DEFINE_QUARK(GstNppPinnedEngine, engine)
+/* Not G_DEFINE_QUARK, which races when two streams start together. */
+static GQuark engine_quark(void) {
+  static gsize quark;
+  if (g_once_init_enter(&quark))
+    g_once_init_leave(&quark, g_quark_from_static_string("GstNppPinnedEngine"));
+  return (GQuark)quark;
+}
 
-    G_DECLARE_FINAL_TYPE(GstNppPinnedAllocator, gst_npp_pinned_allocator, GST, NPP_PINNED_ALLOCATOR,
-                         GstAllocator) struct _GstNppPinnedAllocator {
+G_DECLARE_FINAL_TYPE(GstNppPinnedAllocator, gst_npp_pinned_allocator, GST, NPP_PINNED_ALLOCATOR,
+                     GstAllocator)
+struct _GstNppPinnedAllocator {
   GstAllocator parent;
   GstNppEngine *engine;
 };
