@@ -1,5 +1,6 @@
 #include "metrics.h"
 
+#include <libsoup/soup.h>
 #include <math.h>
 #include <string.h>
 
@@ -148,12 +149,28 @@ static GSocketAddress *parse_address(const char *text, GError **error) {
   return g_socket_address_enumerator_next(addresses, NULL, error);
 }
 
-SoupServer *metrics_serve(const char *address, GPtrArray *cameras, GError **error) {
-  g_autoptr(SoupServer) server = soup_server_new(NULL, NULL);
-  soup_server_add_handler(server, "/metrics", on_request, cameras, NULL);
+static gboolean on_incoming(GSocketService *service, GSocketConnection *connection, GObject *source,
+                            SoupServer *server) {
+  g_autoptr(GSocketAddress) local = g_socket_connection_get_local_address(connection, NULL);
+  g_autoptr(GSocketAddress) remote = g_socket_connection_get_remote_address(connection, NULL);
+  if (local && remote)
+    soup_server_accept_iostream(server, G_IO_STREAM(connection), local, remote, NULL);
+  return TRUE;
+}
+
+/* GIO listens, since the listener of libsoup 3.2 leaks a descriptor for each connection. */
+GSocketService *metrics_serve(const char *address, GPtrArray *cameras, GError **error) {
+  g_autoptr(GSocketService) service = g_socket_service_new();
   g_autoptr(GSocketAddress) socket = parse_address(address, error);
-  if (socket && soup_server_listen(server, socket, 0, error))
-    return g_steal_pointer(&server);
-  g_prefix_error(error, "--metrics %s: ", address);
-  return NULL;
+  if (!socket ||
+      !g_socket_listener_add_address(G_SOCKET_LISTENER(service), socket, G_SOCKET_TYPE_STREAM,
+                                     G_SOCKET_PROTOCOL_TCP, NULL, NULL, error)) {
+    g_prefix_error(error, "--metrics %s: ", address);
+    return NULL;
+  }
+  SoupServer *server = soup_server_new(NULL, NULL);
+  soup_server_add_handler(server, "/metrics", on_request, cameras, NULL);
+  g_object_set_data_full(G_OBJECT(service), "server", server, g_object_unref);
+  g_signal_connect(service, "incoming", G_CALLBACK(on_incoming), server);
+  return g_steal_pointer(&service);
 }

@@ -4,12 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-G_DEFINE_QUARK(gst_nppstats_command_error, command_error)
-
 gboolean fail(GError **error, const char *format, ...) {
+  GQuark domain = g_quark_from_static_string("gst-nppstats");
   va_list arguments;
   va_start(arguments, format);
-  g_propagate_error(error, g_error_new_valist(COMMAND_ERROR, 0, format, arguments));
+  g_propagate_error(error, g_error_new_valist(domain, 0, format, arguments));
   va_end(arguments);
   return FALSE;
 }
@@ -23,7 +22,7 @@ char *text_for_display(const char *text) {
       {"\\s*[[:cntrl:]]+\\s*", " "},
       {"(?<!file)://.*@", "://***@"},
       {"[^\\s:/]+:(?!//)\\S+@", "***@"},
-      {"((?:pass(?:word|wd|phrase)?|pwd?|pas|token|secret|key|auth)=)[^&\\s]+", "\\1***"},
+      {"((?:pass(?:word|wd|phrase)?|pwd?|pas|token|secret|key|auth)=)(?:(?!: )[^&\\s])+", "\\1***"},
   };
   char *result = g_utf8_make_valid(text, -1);
   for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {

@@ -9,9 +9,6 @@ enum {
   EXIT_TROUBLE = 2,
 };
 
-#define COMMAND_ERROR (command_error_quark())
-GQuark command_error_quark(void);
-
 /* Sets the error and returns FALSE. */
 gboolean fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -83,7 +83,7 @@ int watch_command(char ***arguments, GError **error) {
   if (!log)
     return EXIT_TROUBLE;
   g_autoptr(GPtrArray) cameras = g_ptr_array_new();
-  g_autoptr(SoupServer) server =
+  g_autoptr(GSocketService) server =
       metrics_address ? metrics_serve(metrics_address, cameras, error) : NULL;
   if (metrics_address && !server)
     return EXIT_TROUBLE;

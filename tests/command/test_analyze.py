@@ -69,6 +69,8 @@ class Analyze(CommandTest):
     def test_the_plugin_may_also_be_on_the_search_path(self):
         self.video("a.mkv", [flat(100)])
         plugins = str(Path(COMMAND).parents[1] / "gst")
+        # Scanning loads every plugin on the machine, whose leaks are not ours.
+        self.environment["ASAN_OPTIONS"] = "detect_leaks=0"
         for fork in ["yes", "no"]:
             self.environment |= {"GST_PLUGIN_PATH": plugins, "GST_REGISTRY_FORK": fork}
             self.environment["GST_REGISTRY"] = str(self.folder / f"{fork}.bin")

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import time
 from datetime import datetime
+from pathlib import Path
 
 from test_support import COMMAND, CommandTest, fetch, flat, free_port, main, sample
 
@@ -116,6 +117,13 @@ class Watch(CommandTest):
         for text in ["", f"{uri}\n", f"[gate]\n{uri.replace('=', ' ')}\n"]:
             (self.folder / "c.ini").write_text(text)
             self.assertNotIn("hunter2", self.refuses("watch", "-c", "c.ini", saying=["c.ini: "]))
+
+    def test_scrapes_leave_no_descriptor_open(self):
+        port = free_port()
+        watcher = self.start(COMMAND, "watch", "/dev/v4l/unplugged", "-o", "log", "-m", port)
+        for _ in range(100):
+            self.wait_for("metrics", lambda: fetch(port, "/metrics"))
+        self.assertLess(len(list(Path(f"/proc/{watcher.pid}/fd").iterdir())), 50)
 
     def test_a_bad_or_busy_port_is_refused(self):
         with socket.create_server(("127.0.0.1", 0)) as busy:
