@@ -30,7 +30,8 @@ subdir('npp')
 conformance = executable('conformance', 'npp/case.c', 'npp/conformance.c',
   dependencies: [npp_harness_dep, nppstats_npp_dep,
     dependency('json-glib-1.0', required: get_option('tests'), disabler: true)])
-test('conformance', conformance, args: files('npp/reference.jsonl'), suite: 'npp', timeout: 600)
+test('conformance', conformance, args: files('npp/reference.jsonl'),
+  suite: ['npp', 'conformance'], timeout: 600)
 test('conformance-runner', find_program('npp/test_conformance.py'), args: conformance,
   suite: 'npp', timeout: 120)
 
