@@ -4,7 +4,7 @@
 
 #define STEPS 250
 #define SOURCE                                                                                     \
-  "videotestsrc pattern=black ! capsfilter name=%s "                                               \
+  "videotestsrc pattern=black ! capsfilter name=%s caps-change-mode=delayed "                      \
   "caps=video/x-raw,format=GRAY8,framerate=25/1,width=32,height=16"
 
 typedef struct {
