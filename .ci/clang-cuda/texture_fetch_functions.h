@@ -9,6 +9,8 @@ template <typename T>
 __device__ T __ldca(const T *address);
 template <typename T>
 __device__ T __ldcg(const T *address);
+template <typename T>
+__device__ T __ldcs(const T *address);
 template <typename T, typename Value>
 __device__ void __stcg(T *address, Value value);
 template <typename T>

@@ -1,6 +1,5 @@
 """The choice of decoder and of memory, against fake-nvcodec/, whose every sample is 77."""
 
-
 from test_support import H264, CommandTest, flat, main
 
 FRAMES = [flat(100)] * 20
