@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "gst/locking.h"
 #include "outputs.h"
 #include "pipeline.h"
 #include "result.h"
@@ -99,7 +100,7 @@ static void record_event(GArray *events, const GstStructure *result) {
 
 static void on_result(const GstStructure *result, gpointer data) {
   Analysis *analysis = data;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&analysis->lock);
+  GST_NPP_HOLD(&analysis->lock);
   if (gst_structure_has_name(result, "nppwatch")) {
     record_event(analysis->events, result);
   } else if (gst_structure_has_name(result, "nppstats-summary")) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "gst/locking.h"
 #include "gst/log.h"
 #include "gst/text.h"
 #include "result.h"
@@ -53,7 +54,7 @@ void event_log_write(EventLog *log, gint64 time, const char *camera, const GstSt
   g_autoptr(GString) json = g_string_new(NULL);
   gst_npp_text_append_json(json, line);
   g_autoptr(GError) error = NULL;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&log->lock);
+  GST_NPP_HOLD(&log->lock);
   if (log->file ? gst_npp_log_write(log->file, line, &error) : print_line(json->str, &error))
     return;
   if (!log->has_failed)
@@ -64,6 +65,6 @@ void event_log_write(EventLog *log, gint64 time, const char *camera, const GstSt
 }
 
 gboolean event_log_has_failed(EventLog *log) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&log->lock);
+  GST_NPP_HOLD(&log->lock);
   return log->has_failed;
 }

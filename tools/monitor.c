@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "gst/locking.h"
 #include "result.h"
 
 /* Long enough to even out the bursts in which frames cross a network. */
@@ -123,14 +124,14 @@ static void forget_picture(Monitor *monitor) {
 }
 
 void monitor_connect(Monitor *monitor) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   monitor->status.reconnections += monitor->connected_at != 0;
   monitor->connected_at = now();
   monitor->is_connected = TRUE;
 }
 
 void monitor_disconnect(Monitor *monitor, const char *reason) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   monitor->is_connected = FALSE;
   g_free(monitor->last_problem);
   monitor->last_problem = g_strdup(reason);
@@ -139,13 +140,13 @@ void monitor_disconnect(Monitor *monitor, const char *reason) {
 }
 
 void monitor_stop(Monitor *monitor) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   end_events(monitor, TRUE, now(), "stopped");
   monitor->status.frame_rate = 0;
 }
 
 void monitor_frame(Monitor *monitor, GstClockTime running_time) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   if (!monitor->is_connected)
     return;
   monitor->last_frame_at = now();
@@ -157,14 +158,14 @@ void monitor_frame(Monitor *monitor, GstClockTime running_time) {
 }
 
 void monitor_figures(Monitor *monitor, const GstStructure *figures) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   if (monitor->is_connected)
     gst_structure_take(&monitor->status.figures, gst_structure_copy(figures));
 }
 
 /* Counted back from the latest frame, since a camera's clock drifts from ours over the days. */
 void monitor_event(Monitor *monitor, const GstStructure *event) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   GstClockTime running_time = result_time(event, "running-time");
   GstClockTimeDiff age = 0;
   if (GST_CLOCK_TIME_IS_VALID(running_time) && GST_CLOCK_TIME_IS_VALID(monitor->last_running_time))
@@ -178,7 +179,7 @@ static gboolean has_frames(const Monitor *monitor) {
 }
 
 void monitor_tick(Monitor *monitor, GstClockTime running_time, const char *decoder) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   CameraStatus *status = &monitor->status;
   GstClockTime silence = now() - monitor->last_frame_at;
   if (monitor->timeout > 0 && silence >= monitor->timeout && !status->events[NO_SIGNAL].open) {
@@ -205,7 +206,7 @@ void monitor_tick(Monitor *monitor, GstClockTime running_time, const char *decod
 }
 
 ConnectionHealth monitor_get_health(Monitor *monitor) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   return (ConnectionHealth){
       .has_frames = has_frames(monitor),
       .duration = now() - monitor->connected_at,
@@ -215,7 +216,7 @@ ConnectionHealth monitor_get_health(Monitor *monitor) {
 }
 
 CameraStatus monitor_get_status(Monitor *monitor) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&monitor->lock);
+  GST_NPP_HOLD(&monitor->lock);
   CameraStatus status = monitor->status;
   status.figures = status.figures ? gst_structure_copy(status.figures) : NULL;
   return status;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "gst/locking.h"
 #include "pipeline.h"
 #include "text.h"
 
@@ -74,7 +75,7 @@ static gboolean is_first_video(Source *source, GstPad *pad) {
 
 /* Raw video needs no element, so this is the only word of it. */
 static gboolean on_autoplug_continue(GstElement *bin, GstPad *pad, GstCaps *caps, Source *source) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   if (is_raw_video(caps))
     is_first_video(source, pad);
   return TRUE;
@@ -85,7 +86,7 @@ static int on_autoplug_select(GstElement *bin, GstPad *pad, GstCaps *caps,
                               GstElementFactory *factory, Source *source) {
   const char *kind = gst_element_factory_get_metadata(factory, GST_ELEMENT_METADATA_KLASS);
   gboolean is_video = strstr(kind, "Video") || strstr(kind, "Image");
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   if (strstr(kind, "Demuxer"))
     return AUTOPLUG_TRY;
   if (is_video && !is_first_video(source, pad))
@@ -114,7 +115,7 @@ static gboolean on_autoplug_query(GstElement *bin, GstPad *pad, GstElement *elem
 }
 
 static void on_unknown_type(GstElement *bin, GstPad *pad, GstCaps *caps, Source *source) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   if (!source->missing_codec && gst_caps_is_fixed(caps) && is_picture(caps))
     source->missing_codec = gst_pb_utils_get_codec_description(caps);
 }
@@ -146,7 +147,7 @@ static void on_pad_added(GstElement *bin, GstPad *pad, Source *source) {
   if (!is_raw_video(caps))
     return;
 
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   if (gst_pad_is_linked(source->target))
     return;
   if (!source->has_video && (source->options.layout != GST_VIDEO_FORMAT_UNKNOWN ||
@@ -171,7 +172,7 @@ static void on_no_more_pads(GstElement *bin, Source *source) {
 
 static gboolean on_select_stream(GstElement *rtspsrc, guint index, GstCaps *caps, Source *source) {
   const char *media = gst_structure_get_string(gst_caps_get_structure(caps, 0), "media");
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   gboolean wanted = !source->has_rtsp_stream && g_strcmp0(media, "video") == 0;
   source->has_rtsp_stream |= wanted;
   return wanted;
@@ -200,7 +201,7 @@ static GstPadProbeReturn on_demuxed(GstPad *pad, GstPadProbeInfo *info, gpointer
   gint64 duration = 0;
   if (GST_BUFFER_IS_DISCONT(buffer))
     gst_pad_query_duration(pad, GST_FORMAT_TIME, &duration);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   source->demuxed_until = MAX(source->demuxed_until, end);
   if (duration > 0)
     source->declared_duration = (GstClockTime)duration;
@@ -219,7 +220,7 @@ static void on_element_added(GstBin *bin, GstBin *parent, GstElement *element, S
     return;
   if (g_strv_contains(demuxers, GST_OBJECT_NAME(factory)))
     g_signal_connect(element, "pad-added", G_CALLBACK(on_demuxer_pad_added), source);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   g_set_object(&source->demuxer, element);
 }
 
@@ -259,12 +260,12 @@ void source_free(Source *source) {
 }
 
 const char *source_get_decoder(Source *source) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   return source->decoder ? g_intern_string(GST_OBJECT_NAME(source->decoder)) : NULL;
 }
 
 gboolean source_is_using_nvdec(Source *source) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   return is_nvdec(source->decoder);
 }
 
@@ -295,7 +296,7 @@ char *source_explain(Source *source, GstMessage *error) {
   g_autoptr(GError) cause = NULL;
   gst_message_parse_error(error, &cause, NULL);
   g_autofree char *text = text_from_message(error);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   if (source->missing_codec && !source->has_video)
     return g_strdup_printf("No decoder for %s is installed; the gst-libav plugin has most",
                            source->missing_codec);
@@ -326,7 +327,7 @@ static gboolean is_short_of_riff_size(const char *uri) {
 gboolean source_check_complete(Source *source, GError **error) {
   if (is_short_of_riff_size(source->options.uri))
     return fail(error, "The file is truncated: it is smaller than its header says");
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+  GST_NPP_HOLD(&source->lock);
   if (source->demuxed_until + DURATION_SLACK >= source->declared_duration)
     return TRUE;
   return fail(error, "The file is truncated: it ends at %s of %s",

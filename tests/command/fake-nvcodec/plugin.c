@@ -20,7 +20,7 @@ G_DEFINE_TYPE(FakeNvdec, fake_nvdec, GST_TYPE_VIDEO_DECODER)
 
 static gboolean open_decoder(GstVideoDecoder *decoder) {
   static GMutex lock;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
   GstElement *element = GST_ELEMENT(decoder);
   gst_element_post_message(element,
                            gst_message_new_need_context(GST_OBJECT(element), CONTEXT_TYPE));
