@@ -1,7 +1,10 @@
 /* Picks a backend and passes calls on to it. */
 #include "core/engine.h"
 
-G_DEFINE_QUARK(nppstats_error, nppstats_error)
+/* Not G_DEFINE_QUARK, whose cache is written without a lock. */
+GQuark nppstats_error_quark(void) {
+  return g_quark_from_static_string("nppstats_error");
+}
 
 static NppStatsEngine *start(const Backend *backend, const NppStatsOptions *options,
                              GError **error) {
