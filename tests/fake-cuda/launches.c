@@ -144,6 +144,7 @@ static void run_tile(const FakeLaunch *fake, const Tile *tile, NppStatsJob *job)
       .channels = plane.channels,
       .skip = ~plane.measured_channels,
   };
+  g_assert(image.pixels.data);
   for (size_t row = 0; (tile->flags & TILE_COPIES) && row < tile->height; row++) {
     const Rows *copy = &plane.rows[ROWS_COPY];
     memcpy((char *)copy->address + (tile->y + row) * copy->stride + tile->x * pixel_bytes,
