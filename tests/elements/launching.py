@@ -6,31 +6,32 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 SECONDS_UNTIL_HUNG = 300
 
 
-def refuse_constant(name):
+def refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not JSON")
 
 
-def has_element(name):
+def has_element(name: str) -> bool:
     return subprocess.run(["gst-inspect-1.0", "--exists", name], check=False).returncode == 0
 
 
-def summary_of(output):
+def summary_of(output: str) -> dict[str, float]:
     """The numbers of the last summary that gst-launch-1.0 -m printed."""
     line = re.findall(r"-summary, (.*)", output)[-1]
     return {name: float(value) for name, value in re.findall(r"([\w-]+)=\(\w+\)([\w.+-]+)", line)}
 
 
 class PipelineTest(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
-    def run_command(self, command, succeeds=True, **options):
+    def run_command(self, command: list[str], succeeds: bool = True, **options: Any) -> str:
         """Returns all that it printed."""
         done = subprocess.run(
             command,
@@ -43,12 +44,12 @@ class PipelineTest(unittest.TestCase):
             **options,
         )
         self.assertEqual(done.returncode == 0, succeeds, f"{command}\n{done.stdout[-3000:]}")
-        return done.stdout
+        return str(done.stdout)
 
-    def launch(self, pipeline, **options):
+    def launch(self, pipeline: str, **options: Any) -> str:
         return self.run_command(["gst-launch-1.0", "-m", *pipeline.split()], **options)
 
-    def read_log(self, name):
+    def read_log(self, name: str) -> list[dict[str, Any]]:
         text = (self.folder / name).read_text(encoding="utf-8")
         self.assertTrue(text.endswith("\n"))
         return [json.loads(line, parse_constant=refuse_constant) for line in text.splitlines()]

@@ -29,7 +29,7 @@ Unpacked oracle_unpack(GstBuffer *frame, const GstVideoInfo *info) {
   GstVideoFrame mapped;
   g_assert_true(gst_video_frame_map(&mapped, info, frame, GST_MAP_READ));
   gboolean is_wide = gst_video_format_get_info(format->unpack_format)->depth[0] == 16;
-  g_autofree guint16 *row = g_new(guint16, 4 * (info->width + 2));
+  guint16 *row = g_new(guint16, 4 * (info->width + 2));
   for (int y = 0; y < info->height; y++) {
     format->unpack_func(format, GST_VIDEO_PACK_FLAG_TRUNCATE_RANGE, row, mapped.data,
                         mapped.info.stride, 0, y, info->width);
@@ -41,6 +41,7 @@ Unpacked oracle_unpack(GstBuffer *frame, const GstVideoInfo *info) {
       }
     }
   }
+  g_free(row);
   gst_video_frame_unmap(&mapped);
   return unpacked;
 }
@@ -95,6 +96,10 @@ static void set_histogram(GstStructure *answer, const Question *question, char l
   set(answer, letter, "outside", outside);
 }
 
+static int percentile(const int *sorted, guint count, guint percent) {
+  return sorted[(count * percent + 99) / 100 - 1];
+}
+
 static void set_values(GstStructure *answer, const Question *question, char letter, GArray *list) {
   g_array_sort(list, compare_values);
   guint count = list->len;
@@ -118,9 +123,9 @@ static void set_values(GstStructure *answer, const Question *question, char lett
   set(answer, letter, "min", values[0]);
   set(answer, letter, "max", values[n - 1]);
   set(answer, letter, "inf", values[n - 1]);
-  set(answer, letter, "p10", values[(n + 9) / 10 - 1]);
-  set(answer, letter, "median", values[(n + 1) / 2 - 1]);
-  set(answer, letter, "p90", values[(9 * n + 9) / 10 - 1]);
+  set(answer, letter, "p10", percentile(values, n, 10));
+  set(answer, letter, "median", percentile(values, n, 50));
+  set(answer, letter, "p90", percentile(values, n, 90));
   set_histogram(answer, question, letter, values, count);
 }
 

@@ -308,6 +308,33 @@ GST_START_TEST(a_flushing_seek_moves_both_inputs) {
 }
 GST_END_TEST
 
+static GstPadProbeReturn refuse_seeks(GstPad *pad, GstPadProbeInfo *info, gpointer flags) {
+  GstEvent *event = gst_pad_probe_info_get_event(info);
+  if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK)
+    return GST_PAD_PROBE_OK;
+  gst_event_parse_seek(event, NULL, NULL, flags, NULL, NULL, NULL, NULL);
+  gst_event_unref(event);
+  GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_ERROR;
+  return GST_PAD_PROBE_HANDLED;
+}
+
+GST_START_TEST(references_get_an_exact_seek_and_stop_pairing_if_they_refuse_it) {
+  g_autoptr(Rig) rig = paired_rig(PATH_CPU, PATH_CPU, "");
+  GstSeekFlags flags = 0;
+  gst_pad_add_probe(rig->references.harness->srcpad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM,
+                    refuse_seeks, &flags, NULL);
+  feed_push_flat(&rig->references, 1);
+  fail_unless(gst_harness_push_upstream_event(
+      rig->frames.harness,
+      gst_event_new_seek(1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT,
+                         GST_SEEK_TYPE_SET, GST_SECOND, GST_SEEK_TYPE_NONE, 0)));
+  fail_unless_equals_int(flags, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE);
+  rig_expect(rig, GST_MESSAGE_WARNING, "*could not follow a seek*");
+  feed_flush(&rig->frames);
+  assert_fields(rig_measure_flat(rig, 9), "mae=absent");
+}
+GST_END_TEST
+
 GST_START_TEST(frames_wait_for_a_pad_that_is_linked_late) {
   g_autoptr(Rig) rig = rig_new(PATH_CPU, "npperror ref-timeout=3600000000000");
   /* As gst-launch does when a demuxer has no pads yet. */
@@ -326,7 +353,7 @@ GST_END_TEST
 
 GST_START_TEST(a_pad_that_is_never_linked_gets_a_warning) {
   g_autoptr(Rig) rig = rig_new(PATH_CPU, "npperror ref-timeout=0");
-  g_autoptr(GstPad) pad = gst_element_request_pad_simple(rig->element, "ref");
+  gst_object_unref(gst_element_request_pad_simple(rig->element, "ref"));
   feed_set_format(&rig->frames, "GRAY8", 4, 4);
   feed_push_flat(&rig->frames, 1);
   feed_push_flat(&rig->frames, 3);
@@ -355,6 +382,7 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, endless_references_do_not_hold_back_the_end);
   tcase_add_test(tests, live_references_lose_their_oldest_instead_of_blocking);
   tcase_add_loop_test(tests, a_flushing_seek_moves_both_inputs, 0, backends);
+  tcase_add_test(tests, references_get_an_exact_seek_and_stop_pairing_if_they_refuse_it);
   tcase_add_test(tests, frames_wait_for_a_pad_that_is_linked_late);
   tcase_add_test(tests, a_pad_that_is_never_linked_gets_a_warning);
 }

@@ -17,10 +17,10 @@ static GStrv list_formats(void) {
   g_autoptr(Rig) rig = rig_new_stopped("nppstats");
   g_autoptr(GstCaps) caps = gst_pad_get_pad_template_caps(rig->element->sinkpads->data);
   const GValue *list = gst_structure_get_value(gst_caps_get_structure(caps, 0), "format");
-  GStrv names = g_new0(char *, gst_value_list_get_size(list) + 1);
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
   for (guint i = 0; i < gst_value_list_get_size(list); i++)
-    names[i] = g_value_dup_string(gst_value_list_get_value(list, i));
-  return names;
+    g_strv_builder_add(names, g_value_get_string(gst_value_list_get_value(list, i)));
+  return g_strv_builder_end(names);
 }
 
 GST_START_TEST(every_promised_format_is_listed) {

@@ -34,6 +34,19 @@ GST_START_TEST(a_malformed_property_stops_the_start) {
 }
 GST_END_TEST
 
+GST_START_TEST(without_a_gpu_auto_is_quiet_and_cuda_says_why) {
+  g_autoptr(Rig) quiet = rig_new_stopped("videotestsrc num-buffers=2 ! nppsum ! fakesink");
+  gst_element_set_state(quiet->element, GST_STATE_PLAYING);
+  g_autoptr(GstMessage) first =
+      gst_bus_timed_pop_filtered(quiet->bus, PATIENCE, GST_MESSAGE_WARNING | GST_MESSAGE_ELEMENT);
+  assert_fields(gst_message_get_structure(first), "backend=cpu, memory=system");
+
+  g_autoptr(Rig) strict = rig_new_stopped("nppsum backend=cuda");
+  gst_element_set_state(strict->element, GST_STATE_PAUSED);
+  rig_expect(strict, GST_MESSAGE_ERROR, "backend=cuda needs a usable GPU: ?*");
+}
+GST_END_TEST
+
 GST_START_TEST(properties_may_be_typed_loosely) {
   g_autoptr(Rig) rig = rig_new(PATH_CPU, "nppstats");
   g_object_set(rig->element, "roi", " 0, 0 ,8,\t8\r\n", "grid", "2 X 1", "exclude", " ", "levels",
@@ -189,6 +202,8 @@ GST_END_TEST
 
 static void add_tests(TCase *tests) {
   tcase_add_test(tests, a_malformed_property_stops_the_start);
+  if (!g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) && paths_present() == 1)
+    tcase_add_test(tests, without_a_gpu_auto_is_quiet_and_cuda_says_why);
   tcase_add_test(tests, properties_may_be_typed_loosely);
   add_on_every_path(tests, a_setting_that_does_not_suit_the_video_fails_its_first_frame);
   add_on_every_path(tests, frames_before_a_malformed_change_are_not_lost);

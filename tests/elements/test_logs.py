@@ -9,6 +9,7 @@ import signal
 import subprocess
 import time
 import unittest
+from pathlib import Path
 
 from launching import SECONDS_UNTIL_HUNG, PipelineTest
 
@@ -21,7 +22,7 @@ def pipeline(element, frames=3, pattern="smpte"):
 
 class Logs(PipelineTest):
     def read_table(self, name):
-        with open(self.folder / name, newline="", encoding="utf-8-sig") as file:
+        with (self.folder / name).open(newline="", encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file, strict=True))
         for row in rows:
             self.assertNotIn(None, [*row, *row.values()])
@@ -106,7 +107,7 @@ class Logs(PipelineTest):
         self.assertIn("The log log.csv has other columns", output)
         self.assertEqual((self.folder / "log.csv").read_bytes(), before)
 
-    @unittest.skipUnless(os.path.exists("/dev/full"), "there is no /dev/full")
+    @unittest.skipUnless(Path("/dev/full").exists(), "there is no /dev/full")
     def test_a_full_disk_is_an_error(self):
         output = self.launch(pipeline("nppsum location=/dev/full"), succeeds=False)
         self.assertIn("Could not write to the log /dev/full", output)
