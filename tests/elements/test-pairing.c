@@ -308,21 +308,17 @@ GST_START_TEST(a_flushing_seek_moves_both_inputs) {
 }
 GST_END_TEST
 
-static GstPadProbeReturn refuse_seeks(GstPad *pad, GstPadProbeInfo *info, gpointer flags) {
-  GstEvent *event = gst_pad_probe_info_get_event(info);
-  if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK)
-    return GST_PAD_PROBE_OK;
-  gst_event_parse_seek(event, NULL, NULL, flags, NULL, NULL, NULL, NULL);
-  gst_event_unref(event);
-  GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_ERROR;
-  return GST_PAD_PROBE_HANDLED;
+static gboolean refuse_seeks(GstPad *pad, GstObject *parent, GstEvent *taken) {
+  g_autoptr(GstEvent) event = taken;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_SEEK)
+    gst_event_parse_seek(event, NULL, NULL, pad->eventdata, NULL, NULL, NULL, NULL);
+  return FALSE;
 }
 
 GST_START_TEST(references_get_an_exact_seek_and_stop_pairing_if_they_refuse_it) {
   g_autoptr(Rig) rig = paired_rig(PATH_CPU, PATH_CPU, "");
   GstSeekFlags flags = 0;
-  gst_pad_add_probe(rig->references.harness->srcpad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM,
-                    refuse_seeks, &flags, NULL);
+  gst_pad_set_event_function_full(rig->references.harness->srcpad, refuse_seeks, &flags, NULL);
   feed_push_flat(&rig->references, 1);
   fail_unless(gst_harness_push_upstream_event(
       rig->frames.harness,
