@@ -58,15 +58,18 @@ SHARED UnsignedWide shift_down(UnsignedWide value, int64_t places) {
   return (value + half - 1 + ((value >> places) & 1)) >> places;
 }
 
-/* The floor of the root. Needs value < 2^126. A double gives 53 bits, and one Newton step leaves
- * the loops at most a turn or two. */
+/* The floor of the root. A double gives 53 bits, and one Newton step leaves the loops at most a
+ * turn or two. */
 SHARED uint64_t whole_root(UnsignedWide value) {
-  uint64_t root = (uint64_t)sqrt((double)value);
-  if (root >> 48)
-    root += (int64_t)((double)(Wide)(value - (UnsignedWide)root * root) / (2.0 * (double)root));
+  uint64_t root = (uint64_t)fmin(sqrt((double)value), 0x1.fffffffffffffp63);
+  if (root >> 48) {
+    double excess = (double)(Wide)(value - (UnsignedWide)root * root);
+    Wide closer = (Wide)root + (int64_t)(excess / (2.0 * (double)root));
+    root = closer > UINT64_MAX ? UINT64_MAX : (uint64_t)closer;
+  }
   while ((UnsignedWide)root * root > value)
     root--;
-  while ((UnsignedWide)(root + 1) * (root + 1) <= value)
+  while (root < UINT64_MAX && (UnsignedWide)(root + 1) * (root + 1) <= value)
     root++;
   return root;
 }
@@ -81,8 +84,6 @@ SHARED int64_t scale_whole(Wide total, bool root, int scale, unsigned bits) {
       magnitude = shift_up(magnitude, 2 * (1 - places));
       places = 1;
     }
-    if (magnitude >> 126)
-      return saturate(magnitude, false, bits);
     UnsignedWide floor_root = whole_root(magnitude);
     magnitude = 2 * floor_root + (floor_root * floor_root != magnitude);
     places++;

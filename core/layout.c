@@ -98,33 +98,34 @@ static void plan_image(Plan *plan, const NppStatsImage *image, const ImageLayout
     const NppStatsArea *area = image->n_areas ? &image->areas[i] : &whole;
     NppStatsMeasure measure = plan->request.measure & ~area->omit;
     bool pooled = i == 0 && placed->cells;
-    Task task = {
+    Task *task = next->task;
+    *task = (Task){
         .image = image,
         .x = area->x,
         .y = area->y,
         .width = area->width,
         .height = area->height,
         .measure = pooled ? measure & NPPSTATS_MEASURE_BINS : measure,
+        .copy = false,
         .totals = plan->n_totals,
         .bins = plan->n_bins,
     };
-    bool has_work = placed->measured_channels && (!pooled || task.measure);
-    /* The first area to cover the image copies it, or leaves that to its cells if it has no work.
-     */
+    bool has_work = placed->measured_channels && (!pooled || task->measure);
+    /* The first area to cover the image copies it. One with no work leaves that to its cells. */
     if (copy_wanted && area->width == image->width && area->height == image->height) {
       copy_wanted = false;
       cells_copy = pooled && !has_work;
-      task.copy = !cells_copy;
+      task->copy = !cells_copy;
     }
-    task.copy |= cells_copy && i > 0 && i <= placed->cells;
-    bool has_task = area->width && area->height && (has_work || task.copy);
-    NppStatsMeasure from_bins = measure_from_bins(plan, &task);
-    task.measure &= ~from_bins;
-    *next->area++ = (AreaLayout){measure, from_bins, has_task, task.totals, task.bins};
+    task->copy |= cells_copy && i > 0 && i <= placed->cells;
+    bool has_task = area->width && area->height && (has_work || task->copy);
+    NppStatsMeasure from_bins = measure_from_bins(plan, task);
+    task->measure &= ~from_bins;
+    *next->area++ = (AreaLayout){measure, from_bins, has_task, task->totals, task->bins};
     plan->n_totals += image->channels;
     if (!has_task)
       continue;
-    *next->task++ = task;
+    next->task++;
     if (measure & NPPSTATS_MEASURE_BINS)
       plan->n_bins += plan->bin_offset[image->channels];
   }
@@ -190,16 +191,21 @@ static void read_values(RawTotals *raw, const uint32_t *bins, size_t n_bins) {
 
 static void collect_channel(Layout *layout, const ImageLayout *image, unsigned channel,
                             const RawResults *results) {
+  static const RawTotals nothing;
   const AreaLayout *areas = &g_array_index(layout->areas, AreaLayout, image->first_area);
   NppStatsTotals *totals = &g_array_index(layout->totals, NppStatsTotals, channel);
   bool measured = image->measured_channels >> channel & 1;
   for (size_t i = 0; i < image->n_areas; i++) {
     bool was_read = measured && areas[i].has_task && (i > 0 || !image->cells);
-    RawTotals raw = was_read ? results->totals[areas[i].totals + channel] : (RawTotals){0};
-    const size_t *offset = &layout->bin_offset[channel];
-    if (was_read && areas[i].from_bins)
-      read_values(&raw, results->bins + areas[i].bins + offset[0], offset[1] - offset[0]);
-    nppstats_totals_from_raw(&totals[areas[i].totals], &raw, layout->type, areas[i].measure);
+    const RawTotals *raw = was_read ? &results->totals[areas[i].totals + channel] : &nothing;
+    RawTotals completed;
+    if (was_read && areas[i].from_bins) {
+      const size_t *offset = &layout->bin_offset[channel];
+      completed = *raw;
+      read_values(&completed, results->bins + areas[i].bins + offset[0], offset[1] - offset[0]);
+      raw = &completed;
+    }
+    nppstats_totals_from_raw(&totals[areas[i].totals], raw, layout->type, areas[i].measure);
     if (i > 0 && i <= image->cells)
       nppstats_totals_add(&totals[areas[0].totals], &totals[areas[i].totals]);
   }

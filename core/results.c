@@ -60,19 +60,16 @@ const Formula *nppstats_formula(NppStatsFigure figure) {
 
 void nppstats_totals_from_raw(NppStatsTotals *totals, const RawTotals *raw, const SampleType *type,
                               NppStatsMeasure measure) {
-  *totals = (NppStatsTotals){.count = raw->word[RAW_COUNT].whole, .is_real = type->is_real};
-  if (totals->count == 0)
-    return;
+  totals->count = raw->word[RAW_COUNT].whole;
+  totals->is_real = type->is_real;
+  NppStatsMeasure kept = totals->count ? measure : 0;
+  bool is_signed = type->is_signed && !type->is_real;
+  /* This runs for every channel of every area. A real number shares the low half. */
+#pragma GCC unroll 8
   for (RawWord word = RAW_SUM; word < RAW_WORDS; word++) {
-    if (!(measure & RAW_MEASURE(word)))
-      continue;
-    RawValue value = raw->word[word];
-    if (type->is_real)
-      NUMBER(totals, word).real = value.real;
-    else if (raw_is_twos_complement(word, type->is_signed))
-      NUMBER(totals, word) = from_wide((int64_t)value.whole);
-    else
-      NUMBER(totals, word) = from_wide(value.whole);
+    uint64_t low = kept & RAW_MEASURE(word) ? raw->word[word].whole : 0;
+    NUMBER(totals, word).whole.low = low;
+    NUMBER(totals, word).whole.high = raw_is_twos_complement(word, is_signed) && low >> 63 ? -1 : 0;
   }
 }
 
@@ -83,14 +80,15 @@ void nppstats_totals_keep(NppStatsTotals *totals, NppStatsMeasure measure) {
   }
 }
 
-static void add_number(NppStatsNumber *pool, NppStatsNumber part, bool is_real) {
+static inline void add_number(NppStatsNumber *pool, NppStatsNumber part, bool is_real) {
   if (is_real)
     pool->real += part.real;
   else
     *pool = from_wide(to_wide(*pool) + to_wide(part));
 }
 
-static void keep_extreme(NppStatsNumber *pool, NppStatsNumber part, bool is_real, bool highest) {
+static inline void keep_extreme(NppStatsNumber *pool, NppStatsNumber part, bool is_real,
+                                bool highest) {
   bool beyond =
       is_real ? isnan(part.real) || (highest ? part.real > pool->real : part.real < pool->real)
               : (to_wide(part) > to_wide(*pool)) == highest;

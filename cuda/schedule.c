@@ -195,11 +195,12 @@ static void cut_rows(Tile *tile, const Access *access) {
 
 static uint32_t words_of(NppStatsMeasure measure, unsigned channels) {
   uint32_t of_channel = 0;
+#pragma GCC unroll 8
   for (RawWord word = RAW_SUM; word < RAW_WORDS; word++)
     of_channel |= (measure & RAW_MEASURE(word) ? 1U : 0) << word;
   uint32_t words = 1U << RAW_COUNT;
-  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
-    words |= (channels >> channel & 1) * of_channel << channel * RAW_WORDS;
+  for (; channels; channels &= channels - 1)
+    words |= of_channel << __builtin_ctz(channels) * RAW_WORDS;
   return words;
 }
 

@@ -78,7 +78,7 @@ struct WatchHealth {
   GArray *motions; /* a Motion for each region of the latest frame */
 
   struct {
-    gboolean has_frame;
+    guint64 frames; /* judged so far, this one included */
     WatchMoment previous;
     Run runs[WATCH_FAULTS];
     int fault; /* the one that is open */
@@ -242,7 +242,9 @@ static gboolean judge_cut(WatchHealth *health, const WatchThresholds *thresholds
   /* The frame before always counts, however long ago it was. */
   double recent = health->stream.recent_change * MAX(exp(-seconds / CUT_MEMORY), 0.5);
   health->stream.recent_change = MAX(change, recent);
-  if (change <= thresholds->cut_threshold || change < CUT_ABRUPTNESS * recent)
+  /* The first change has none before it to stand out from: the camera may be panning. */
+  if (health->stream.frames <= 2 || change <= thresholds->cut_threshold ||
+      change < CUT_ABRUPTNESS * recent)
     return FALSE;
   /* Another scene has a sharpness of its own. */
   health->stream.usual_sharpness = 0;
@@ -319,9 +321,8 @@ void watch_health_free(WatchHealth *health) {
 
 void watch_health_judge(WatchHealth *health, const WatchThresholds *thresholds,
                         const WatchFrame *frame) {
-  if (!health->stream.has_frame)
+  if (health->stream.frames++ == 0)
     health->stream.previous = frame->start;
-  health->stream.has_frame = TRUE;
   double seconds = (double)between(&health->stream.previous, &frame->start) / SECOND;
 
   gboolean is_cut = judge_cut(health, thresholds, frame, seconds);

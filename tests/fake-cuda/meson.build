@@ -15,6 +15,10 @@ fake_cuda = shared_library('cuda',
   link_depends: 'exports.map',
   soversion: '1',
 )
+# NVIDIA's codec libraries cannot work on the stand-in. Files that do not load hide them.
+foreach name : ['libnvcuvid.so.1', 'libnvidia-encode.so.1']
+  configure_file(input: 'exports.map', output: name, copy: true)
+endforeach
 fake_cuda_dep = declare_dependency(link_with: fake_cuda, dependencies: cuda_headers_dep,
   include_directories: project_includes)
 fake_cuda_dir = meson.current_build_dir()

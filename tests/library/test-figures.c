@@ -96,6 +96,7 @@ static void scaling_rounds_once_half_to_even_and_saturates(void) {
       {26, NPPSTATS_L2, 1, 32, 3}, /* 2.55, which rounding twice takes to 2 */
       {2, NPPSTATS_L2, -10, 32, 1448},
       {2, NPPSTATS_L2, -62, 64, INT64_C(6521908912666391106)},
+      {4, NPPSTATS_L2, -62, 64, INT64_MAX},
       /* Either side of (2^30 + 1/2)^2, which a double cannot tell apart. */
       {(INT64_C(1) << 60) + (1 << 30), NPPSTATS_L2, 0, 32, 1 << 30},
       {(INT64_C(1) << 60) + (1 << 30) + 1, NPPSTATS_L2, 0, 32, (1 << 30) + 1},

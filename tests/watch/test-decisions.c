@@ -202,6 +202,12 @@ BEHAVIOUR(a_pan_is_at_most_one_cut) {
   g_assert_cmpstr(finish(camera), ==, "+cut@1000");
 }
 
+BEHAVIOUR(a_stream_that_starts_in_a_pan_has_no_cut) {
+  show(camera, &healthy, 1);
+  show(camera, &upheaval, 20);
+  g_assert_cmpstr(finish(camera), ==, "");
+}
+
 BEHAVIOUR(a_leap_in_level_is_a_cut) {
   alternate(camera, &healthy, 3, &exposure, 1);
   g_assert_cmpstr(finish(camera), ==, "+cut@300");
@@ -294,6 +300,7 @@ int main(int argc, char **argv) {
   ADD(blur_is_also_a_fall_from_the_usual_sharpness);
   ADD(a_soft_scene_is_not_blurred_after_a_cut_from_a_sharp_one);
   ADD(a_pan_is_at_most_one_cut);
+  ADD(a_stream_that_starts_in_a_pan_has_no_cut);
   ADD(a_leap_in_level_is_a_cut);
   ADD(exposure_is_no_cut_between_distant_frames);
   ADD(motion_spans_short_rests_and_names_its_region);
