@@ -31,7 +31,7 @@ class PipelineTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
-    def run_command(self, command: list[str], succeeds: bool = True, **options: Any) -> str:
+    def run_command(self, command: list[str], **options: Any) -> str:
         """Returns all that it printed."""
         done = subprocess.run(
             command,
@@ -43,11 +43,27 @@ class PipelineTest(unittest.TestCase):
             check=False,
             **options,
         )
-        self.assertEqual(done.returncode == 0, succeeds, f"{command}\n{done.stdout[-3000:]}")
+        self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout[-3000:]}")
         return str(done.stdout)
 
     def launch(self, pipeline: str, **options: Any) -> str:
         return self.run_command(["gst-launch-1.0", "-m", *pipeline.split()], **options)
+
+    def first_error(self, pipeline: str, **options: Any) -> str:
+        """Does not wait for the exit: gst-launch-1.0 1.22 can hang after an error in preroll."""
+        with subprocess.Popen(
+            ["gst-launch-1.0", "-q", *pipeline.split()],
+            cwd=self.folder,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            **options,
+        ) as process:
+            lines = process.stderr or ()
+            error = next(
+                (line for line in lines if re.match("ERROR:|WARNING: erroneous", line)), ""
+            )
+            process.kill()
+        return str(error)
 
     def read_log(self, name: str) -> list[dict[str, Any]]:
         text = (self.folder / name).read_text(encoding="utf-8")

@@ -103,13 +103,13 @@ class Logs(PipelineTest):
     def test_a_csv_with_other_columns_is_refused_and_kept(self):
         self.launch(pipeline("nppsum location=log.csv"))
         before = (self.folder / "log.csv").read_bytes()
-        output = self.launch(pipeline("nppnorm location=log.csv"), succeeds=False)
+        output = self.first_error(pipeline("nppnorm location=log.csv"))
         self.assertIn("The log log.csv has other columns", output)
         self.assertEqual((self.folder / "log.csv").read_bytes(), before)
 
     @unittest.skipUnless(Path("/dev/full").exists(), "there is no /dev/full")
     def test_a_full_disk_is_an_error(self):
-        output = self.launch(pipeline("nppsum location=/dev/full"), succeeds=False)
+        output = self.first_error(pipeline("nppsum location=/dev/full"))
         self.assertIn("Could not write to the log /dev/full", output)
 
     def test_a_line_that_does_not_fit_is_taken_back(self):
@@ -118,11 +118,10 @@ class Logs(PipelineTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
         self.launch(pipeline("nppsum"))  # writes the registry, which is larger
-        self.launch(
-            pipeline("nppsum location=log.jsonl", frames=9),
-            succeeds=False,
-            preexec_fn=limit_file_size,
+        error = self.first_error(
+            pipeline("nppsum location=log.jsonl", frames=9), preexec_fn=limit_file_size
         )
+        self.assertIn("Could not write to the log", error)
         self.assertIn(len(self.read_log("log.jsonl")), (2, 3))
 
     def test_a_live_log_can_be_followed_and_survives_a_kill(self):
