@@ -1,6 +1,6 @@
 #include "cpu/dispatch.h"
 
-#include "core/check.h"
+#include <nppstats/nppstats.h>
 
 typedef struct {
   const char *name;
@@ -27,7 +27,7 @@ static bool has_avx512(void) {
          HAS("avx512vbmi2") && HAS("avx512vnni") && HAS("avx512bitalg") && HAS("gfni");
 }
 
-gboolean nppstats_choose_kernels(const char *name, const Kernels **kernels, GError **error) {
+const char *nppstats_choose_kernels(const char *name, const Kernels **kernels, GError **error) {
   const Choice fastest_first[] = {
       {"avx512", ON_X86(nppstats_avx512_kernels), has_avx512()},
       {"avx2", ON_X86(nppstats_avx2_kernels), has_avx2()},
@@ -43,12 +43,20 @@ gboolean nppstats_choose_kernels(const char *name, const Kernels **kernels, GErr
     const Choice *choice = &fastest_first[i];
     if (*wanted ? !g_str_equal(wanted, choice->name) : !choice->runs_here)
       continue;
-    if (!choice->runs_here)
-      return REFUSE(error, UNSUPPORTED, "%s is %s, which this processor cannot run", source,
-                    wanted);
+    if (!choice->runs_here) {
+      g_set_error(error, NPPSTATS_ERROR, NPPSTATS_ERROR_UNSUPPORTED,
+                  "%s is %s, which this processor cannot run", source, wanted);
+      return NULL;
+    }
     *kernels = choice->kernels;
-    return TRUE;
+    return choice->name;
   }
-  return REFUSE(error, UNSUPPORTED, "%s is \"%s\", not avx512, avx2, portable or reference", source,
-                wanted);
+  g_set_error(error, NPPSTATS_ERROR, NPPSTATS_ERROR_UNSUPPORTED,
+              "%s is \"%s\", not avx512, avx2, portable or reference", source, wanted);
+  return NULL;
+}
+
+const char *nppstats_default_cpu_kernels(void) {
+  const Kernels *kernels = NULL;
+  return nppstats_choose_kernels(NULL, &kernels, NULL);
 }

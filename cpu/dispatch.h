@@ -3,5 +3,6 @@
 
 #include "cpu/kernels.h"
 
-/* `name` is NppStatsOptions.cpu_kernels. The reference has no table, and gives NULL kernels. */
-gboolean nppstats_choose_kernels(const char *name, const Kernels **kernels, GError **error);
+/* `name` is NppStatsOptions.cpu_kernels. Returns the name of those chosen, or NULL on an error. The
+ * reference has no table, and gives NULL kernels. */
+const char *nppstats_choose_kernels(const char *name, const Kernels **kernels, GError **error);

@@ -19,6 +19,7 @@ typedef struct {
   bool owns_stream;
   CUevent producer_event;
   const Gpu *gpu;
+  unsigned slow_waits; /* in a row, that spinning did not or would not have ended */
 
   /* The stream runs requests in order, so all jobs can share these. */
   CudaBuffer staged_inputs, scratch, bins;

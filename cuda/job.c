@@ -221,23 +221,38 @@ static gboolean may_still_finish(Job *job, GError **error) {
          REFUSE(error, CUDA, "cuLaunchKernelEx: the kernel ended without its results");
 }
 
+/* Returns whether the results came meanwhile. One slow wait may be chance, so it takes two to stop
+ * the spinning. */
+static bool spin(Job *job, gint64 start) {
+  unsigned *slow_waits = &job->engine->slow_waits;
+  if (*slow_waits < 2 || *slow_waits % SPIN_PROBE_INTERVAL == 0) {
+    gint64 end = start + MIN(SPIN_MICROSECONDS + job->staging.bytes / SPIN_BYTES_PER_MICROSECOND,
+                             MAX_SPIN_MICROSECONDS);
+    while (g_get_monotonic_time() < end) {
+      if (nppstats_cuda_is_ready(job)) {
+        *slow_waits = 0;
+        return true;
+      }
+    }
+  }
+  ++*slow_waits;
+  return false;
+}
+
 static gboolean await_results(Job *job, GError **error) {
   if (nppstats_cuda_is_ready(job))
     return TRUE;
   gint64 start = g_get_monotonic_time();
-  gint64 spin = MIN(SPIN_MICROSECONDS + job->staging.bytes / SPIN_BYTES_PER_MICROSECOND,
-                    MAX_SPIN_MICROSECONDS);
+  if (spin(job, start))
+    return TRUE;
   while (!nppstats_cuda_is_ready(job)) {
     gint64 waited = g_get_monotonic_time() - start;
-    if (waited < spin)
-      continue;
-    if (!may_still_finish(job, error)) {
+    if (waited > QUERY_AFTER_MICROSECONDS && !may_still_finish(job, error)) {
       nppstats_driver.cuStreamSynchronize(job->engine->stream);
       return FALSE;
     }
-    /* Naps of an eighth of the wait so far add at most that much to it. */
-    if (!nppstats_cuda_is_ready(job))
-      g_usleep(MIN(waited / 8, MAX_NAP_MICROSECONDS));
+    /* Naps of a quarter of the wait so far add at most that much to it. */
+    g_usleep(CLAMP(waited / 4, MIN_NAP_MICROSECONDS, MAX_NAP_MICROSECONDS));
   }
   return TRUE;
 }

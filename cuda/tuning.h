@@ -37,5 +37,10 @@ enum {
   SPIN_MICROSECONDS = 60,
   SPIN_BYTES_PER_MICROSECOND = 40000,
   MAX_SPIN_MICROSECONDS = 400,
+  MIN_NAP_MICROSECONDS = 20,
   MAX_NAP_MICROSECONDS = 1000,
+  /* While spinning is in vain, as on a busy GPU, only one wait in this many tries it. */
+  SPIN_PROBE_INTERVAL = 16,
+  /* Asking the stream for an error takes a lock in the driver, so only a long wait does. */
+  QUERY_AFTER_MICROSECONDS = 1000,
 };

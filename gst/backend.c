@@ -3,17 +3,26 @@
 #include "gst/locking.h"
 #include "gst/pinned.h"
 
-/* The rule of backend=auto. Uploading ordinary memory takes about as long as the CPU needs for
- * every statistic. */
-static gboolean gpu_is_faster(NppStatsMemory memory) {
-  return memory != NPPSTATS_MEMORY_HOST;
+/* The CPU is done with ordinary memory before an upload would be, unless it has to count a large
+ * frame's histogram sample by sample (docs/performance.md). */
+static gboolean is_worth_uploading(const GstNppGeometry *geometry) {
+  enum {
+    LARGE_FRAME_PIXELS = 640 * 480,
+    QUICK_HISTOGRAM_DEPTH = 10
+  };
+  return (geometry->choice.measure & NPPSTATS_MEASURE_BINS) &&
+         geometry->visible.width * geometry->visible.height >= LARGE_FRAME_PIXELS &&
+         (geometry->format.depth > QUICK_HISTOGRAM_DEPTH ||
+          g_strcmp0(nppstats_default_cpu_kernels(), "avx512") != 0);
 }
 
 NppStatsBackend gst_npp_backend_choose(const GstNppBackend *backend, NppStatsBackend property,
-                                       NppStatsMemory memory) {
+                                       NppStatsMemory memory, const GstNppGeometry *geometry) {
   if (property != NPPSTATS_BACKEND_AUTO)
     return property;
-  return !backend->gave_up && gpu_is_faster(memory) ? NPPSTATS_BACKEND_CUDA : NPPSTATS_BACKEND_CPU;
+  return !backend->gave_up && (memory != NPPSTATS_MEMORY_HOST || is_worth_uploading(geometry))
+             ? NPPSTATS_BACKEND_CUDA
+             : NPPSTATS_BACKEND_CPU;
 }
 
 gboolean gst_npp_backend_suits(const GstNppEngine *engine, NppStatsBackend choice,
@@ -100,7 +109,7 @@ gboolean gst_npp_backend_propose(GstNppBackend *backend, const GstNppSettings *s
   gboolean is_cuda =
       gst_caps_features_contains(gst_caps_get_features(caps, 0), GST_NPP_CUDA_FEATURE);
   NppStatsMemory memory = is_cuda ? NPPSTATS_MEMORY_DEVICE : NPPSTATS_MEMORY_PINNED;
-  if (gst_npp_backend_choose(backend, settings->backend, memory) != NPPSTATS_BACKEND_CUDA)
+  if (gst_npp_backend_choose(backend, settings->backend, memory, NULL) != NPPSTATS_BACKEND_CUDA)
     return FALSE;
 
   g_autoptr(GstBufferPool) pool = NULL;

@@ -11,9 +11,9 @@ typedef struct {
   gboolean has_worked; /* a request has reached the GPU, so a failure is no longer one of start */
 } GstNppBackend;
 
-/* CPU or CUDA, for a frame in this memory. */
+/* CPU or CUDA, for a frame in this memory. Only ordinary memory needs the geometry. */
 NppStatsBackend gst_npp_backend_choose(const GstNppBackend *backend, NppStatsBackend property,
-                                       NppStatsMemory memory);
+                                       NppStatsMemory memory, const GstNppGeometry *geometry);
 
 /* Whether `engine`, which may be NULL, is what gst_npp_backend_open() would make. */
 gboolean gst_npp_backend_suits(const GstNppEngine *engine, NppStatsBackend choice,

@@ -35,8 +35,8 @@ static GstNppPair pair(GstNppStream *stream, const GstNppFrame *frame, GstNppRef
 }
 
 static gboolean fit_engine(GstNppStream *stream, const GstNppPlace *place, GError **error) {
-  NppStatsBackend choice =
-      gst_npp_backend_choose(&stream->backend, stream->settings->backend, place->memory);
+  NppStatsBackend choice = gst_npp_backend_choose(&stream->backend, stream->settings->backend,
+                                                  place->memory, stream->geometry);
   if (gst_npp_backend_suits(stream->workspace.engine, choice, place))
     return TRUE;
   gst_npp_stream_drain(stream);

@@ -73,12 +73,19 @@ static gboolean is_first_video(Source *source, GstPad *pad) {
   return g_strcmp0(stream, source->video_stream) == 0;
 }
 
+/* Sound, subtitles and the like, which would bring a warning where their decoder is missing. A
+ * container's "application/" stream may be another container. */
+static gboolean is_side_stream(const Source *source, const GstCaps *caps) {
+  return source->demuxer && gst_caps_is_fixed(caps) && !is_picture(caps) &&
+         !g_str_has_prefix(gst_structure_get_name(gst_caps_get_structure(caps, 0)), "application/");
+}
+
 /* Raw video needs no element, so this is the only word of it. */
 static gboolean on_autoplug_continue(GstElement *bin, GstPad *pad, GstCaps *caps, Source *source) {
   GST_NPP_HOLD(&source->lock);
   if (is_raw_video(caps))
     is_first_video(source, pad);
-  return TRUE;
+  return !is_side_stream(source, caps);
 }
 
 /* A stream that is exposed here stays encoded, and is never linked. */

@@ -41,6 +41,9 @@ typedef struct {
   const char *cpu_kernels;
 } NppStatsOptions;
 
+/* The kernels that a NULL `cpu_kernels` takes; NULL if the environment names none that run here. */
+NPPSTATS_API const char *nppstats_default_cpu_kernels(void);
+
 typedef struct NppStatsEngine NppStatsEngine;
 
 /* NULL options are the defaults. Free an engine's jobs and memory before the engine. */
@@ -67,7 +70,7 @@ NPPSTATS_API gboolean nppstats_copy(NppStatsEngine *engine, void *to, const void
 typedef struct NppStatsJob NppStatsJob;
 
 NPPSTATS_API NppStatsJob *nppstats_job_new(NppStatsEngine *engine);
-/* Waits for a request that is still in flight. */
+/* Waits for a request that is still in flight, as does the next submit. */
 NPPSTATS_API void nppstats_job_free(NppStatsJob *job);
 
 /* On CUDA this queues the work and returns; the CPU does it here. The request's own structures may

@@ -66,6 +66,12 @@ class Analyze(CommandTest):
         summary = self.command("analyze", "a.mkv").stdout
         self.assertRegex(summary, r"decoder not needed\n.*\nFrames +3 ")
 
+    def test_sound_without_a_decoder_brings_no_warning(self):
+        pipeline = f"{PICTURE.format(3, 'I420')} ! m. {SOUND} ! alawenc ! m. matroskamux name=m"
+        self.launch(pipeline, "a.mkv")
+        self.environment["GST_PLUGIN_FEATURE_RANK"] = "alawdec:NONE"
+        self.assertEqual(self.command("analyze", "a.mkv").stderr, "")
+
     def test_the_plugin_may_also_be_on_the_search_path(self):
         self.video("a.mkv", [flat(100)])
         plugins = str(Path(COMMAND).parents[1] / "gst")

@@ -91,6 +91,21 @@ GST_START_TEST(a_source_fills_the_pinned_pool_unless_a_tee_drops_it) {
 }
 GST_END_TEST
 
+GST_START_TEST(auto_uploads_ordinary_memory_only_for_a_slow_histogram) {
+  static const struct {
+    const char *element;
+    int width;
+    const char *backend;
+  } cases[] = {{"npphist", 640, "cuda"}, {"npphist", 64, "cpu"}, {"nppsum", 640, "cpu"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(Rig) rig = rig_new(PATH_CUDA_SYSTEM, "%s backend=auto", cases[i].element);
+    feed_set_format(&rig->frames, "GRAY16_LE", cases[i].width, 480);
+    feed_push_as_is(&rig->frames, feed_flat_frame(&rig->frames, 6));
+    assert_fields(rig_result(rig), "backend=%s, memory=system", cases[i].backend);
+  }
+}
+GST_END_TEST
+
 static GstPadProbeReturn offer_pool(GstPad *pad, GstPadProbeInfo *info, gpointer pool) {
   GstQuery *query = gst_pad_probe_info_get_query(info);
   if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
@@ -199,6 +214,7 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, previous_and_the_mask_follow_frames_across_contexts_and_backends);
   tcase_add_test(tests, a_frame_without_video_meta_has_its_memorys_strides);
   tcase_add_test(tests, a_source_fills_the_pinned_pool_unless_a_tee_drops_it);
+  tcase_add_test(tests, auto_uploads_ordinary_memory_only_for_a_slow_histogram);
   tcase_add_test(tests, downstreams_pool_is_kept_with_room_for_the_frames_in_flight);
   tcase_add_test(tests, only_a_files_frames_stay_in_flight);
 #if GST_CHECK_VERSION(1, 24, 0)
