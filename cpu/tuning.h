@@ -24,7 +24,7 @@
 /* Equal neighbours would wait for each other's increments, so they go to separate copies of a
  * histogram: this many, or fewer where one channel's copies would exceed TABLE_ENTRIES. */
 #define TABLE_COPIES 8
-#define TABLE_ENTRIES (1 << 17)
+#define TABLE_ENTRIES (1 << 16)
 /* Entries between the copies, which keeps the same value in different cache sets. */
 #define TABLE_GAP 16
 /* Tables repay their clearing and merging from this many pixels for each possible value. */
