@@ -55,6 +55,7 @@ enum {
   KERNEL(int32_error, KIND_INT32, DOES_DIFF_SUM)                                                   \
   KERNEL(int32_all, KIND_INT32, DOES_MOMENTS)                                                      \
   KERNEL(float_squares, KIND_FLOAT, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \
+  KERNEL(float_error, KIND_FLOAT, DOES_DIFF_SUM)                                                   \
   KERNEL(float_diff, KIND_FLOAT, DOES_DIFF)                                                        \
   KERNEL(float_bins, KIND_FLOAT, DOES_BINS | DOES_CHANNELS)                                        \
   KERNEL(float_all, KIND_FLOAT, DOES_MOMENTS | DOES_BINS)                                          \

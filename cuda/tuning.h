@@ -10,8 +10,8 @@ enum {
   MIN_BLOCK_THREADS = 128,
   /* A small request takes half of each multiprocessor, which leaves the other half to the next
    * launch. From this many bytes it takes all. Bins weigh more, since counting takes longer. */
-  LARGE_REQUEST_BYTES = 24 << 20,
-  BINS_WEIGHT = 4,
+  LARGE_REQUEST_BYTES = 14 << 20,
+  BINS_WEIGHT = 3,
   /* A pack has at most 16 samples of a channel, so a thread totals fewer than 2^16 of them. Every
    * accumulator in samples.cuh rests on this. */
   MAX_THREAD_PACKS = 4000,

@@ -111,33 +111,23 @@ static void bench_picture(Bench *bench, Content content, GArray *report) {
   }
 }
 
-enum {
-  POOL_BYTES = 1 << 30,
-  BATCH_BYTES = 32 * 2 * 1920 * 1080
-};
-
-typedef struct {
-  const Bench *bench;
-  char *pool;
-  size_t bytes, calls;
-} Reader;
+#define READ_BYTES (1 << 30)
 
 static void read_once(void *data) {
-  Reader *reader = data;
-  size_t offset = reader->calls++ % (POOL_BYTES / reader->bytes) * reader->bytes;
-  CHECK_CUDA(bare_read(reader->pool + offset, reader->bytes, reader->bench->scratch,
-                       reader->bench->timer->stream));
+  Bench *bench = data;
+  CHECK_CUDA(bare_read(bench->fixed_picture, READ_BYTES, bench->scratch, bench->timer->stream));
 }
 
-static void print_bandwidth(const Bench *bench, const char *name, size_t bytes) {
-  Reader reader = {bench, .bytes = bytes};
-  CHECK_CUDA(cudaMalloc((void **)&reader.pool, POOL_BYTES));
-  CHECK_CUDA(cudaMemset(reader.pool, 0x5a, POOL_BYTES));
+static void print_bandwidth(Bench *bench) {
+  void *bytes = NULL;
+  CHECK_CUDA(cudaMalloc(&bytes, READ_BYTES));
+  CHECK_CUDA(cudaMemset(bytes, 0x5a, READ_BYTES));
   CHECK_CUDA(cudaDeviceSynchronize());
-  read_once(&reader);
-  g_print("A bare read of %s: %.0f GB/s\n", name,
-          (double)bytes / gpu_timer_measure(bench->timer, read_once, &reader).gpu_us / 1e3);
-  CHECK_CUDA(cudaFree(reader.pool));
+  bench->fixed_picture = bytes;
+  read_once(bench);
+  g_print("A bare read of 1 GiB: %.0f GB/s\n",
+          READ_BYTES / gpu_timer_measure(bench->timer, read_once, bench).gpu_us / 1e3);
+  CHECK_CUDA(cudaFree(bytes));
 }
 
 int main(int argc, char **argv) {
@@ -155,8 +145,7 @@ int main(int argc, char **argv) {
     for (bench.size = picture_sizes; bench.size < picture_sizes + N_PICTURE_SIZES; bench.size++)
       bench_picture(&bench, content, report);
   }
-  print_bandwidth(&bench, "1 GiB", POOL_BYTES);
-  print_bandwidth(&bench, "32 pairs of 1080p frames", BATCH_BYTES);
+  print_bandwidth(&bench);
   g_autoptr(GError) error = NULL;
   if (argc == 3 && g_str_equal(argv[1], "--csv"))
     gpu_report_save(report, argv[2], &error);

@@ -1,7 +1,5 @@
 /* GPU time of the requests that the elements make of a 1080p frame, each against the means and
  * differences of a whole NV12 frame. Every answer is checked against the CPU's.
- *
- *   gpu-frames [--csv FILE]
  */
 #include "tests/bench/gpu-report.h"
 #include "tests/bench/pictures.h"
@@ -186,7 +184,7 @@ static GpuRow bench_work(Bench *bench, const Work *work) {
                   .bytes = work->measure & NPPSTATS_MEASURE_DIFF ? bytes : bytes / 2};
 }
 
-int main(int argc, char **argv) {
+int main(void) {
   g_autoptr(GpuTimer) timer = gpu_timer_new();
   if (!timer)
     return EXIT_SKIP;
@@ -214,8 +212,5 @@ int main(int argc, char **argv) {
   }
   for (size_t i = 0; i < GPU_TIMER_MAX_CALLS; i++)
     nppstats_job_free(bench.jobs[i]);
-  if (argc == 3 && g_str_equal(argv[1], "--csv"))
-    gpu_report_save(report, argv[2], &error);
-  g_assert_no_error(error);
   return 0;
 }
