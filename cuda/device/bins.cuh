@@ -54,7 +54,8 @@ __device__ inline void add_to_bins(const Block &block, const Launch &launch) {
   }
 }
 
-// Called by all threads of the last part, after it has gathered the others' totals.
+// Called by all threads of the last part, after it has gathered the others' totals. Their additions
+// reached L2 before those did, and the loads here go past L1.
 __device__ inline void close_bins(const Block &block, const Launch &launch) {
   if (threadIdx.x == 0)
     withdraw(block.gate);

@@ -1,7 +1,7 @@
 // Device level: values passed from block to block, and to the host.
 //
-// A block only ever waits for blocks that wait for nobody later than themselves, and blocks start
-// in order, so this needs no promise that they all run at once.
+// A block waits only for earlier blocks, and blocks start in order, so this needs no promise that
+// they all run at once.
 #pragma once
 
 #include "cuda/device/block.cuh"
