@@ -45,7 +45,8 @@ def read_ratios(paths: list[Path]) -> Ratios:
 
 def add_row(ratios: Ratios, row: dict[str, str]) -> None:
     ratio = float(row["peer_us"]) / float(row["ours_us"])
-    if row["size"] not in SIZE_COLOURS:
+    # What regions cost beside the whole frame is no race with a peer.
+    if row["size"] not in SIZE_COLOURS or row["peer"] == "whole frame":
         return
     family = NPP_FAMILY.match(row["work"])
     names = ["All functions", family[1]] if family else [TITLES.get(row["work"], row["work"])]
@@ -83,8 +84,8 @@ def draw(ratios: Ratios, title: str) -> Figure:
     axes.grid(axis="x", color="#dddddd")
     axes.set_axisbelow(True)
     axes.spines[:].set_visible(False)
-    axes.set_xlabel("Times as fast as the peer (bar: geometric mean; line: worst to best case)")
-    axes.set_title(title, loc="left", weight="bold", parse_math=False)
+    axes.set_xlabel("Times as fast (bar: geometric mean; line: worst to best)")
+    figure.suptitle(title, weight="bold", parse_math=False)
     axes.legend(
         bars.values(),
         bars,
