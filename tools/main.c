@@ -3,9 +3,9 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "commands.h"
-#include "source.h"
-#include "text.h"
+#include "tools/commands.h"
+#include "tools/common/source.h"
+#include "tools/common/text.h"
 
 GST_PLUGIN_STATIC_DECLARE(nppstats);
 

@@ -12,10 +12,13 @@ endforeach
 is_relative = not fs.is_absolute(get_option('bindir'))
 plugin_folder = (is_relative ? up_to_prefix : get_option('prefix')) / get_option('libdir')
 
-command = executable('gst-nppstats',
-  'address.c', 'analyze.c', 'camera.c', 'compare.c', 'config.c', 'event-log.c', 'main.c',
-  'metrics.c', 'monitor.c', 'outputs.c', 'pipeline.c', 'plot.c', 'result.c', 'settings.c',
-  'source.c', 'text.c', 'video.c', 'watch.c',
+# Each folder adds its sources, and what only it depends on.
+command_sources = files('main.c')
+subdir('common')
+subdir('files')
+subdir('fleet')
+
+command = executable('gst-nppstats', command_sources,
   c_args: '-DVERSION="@0@"'.format(meson.project_version()),
   dependencies: [command_deps, gst_base_dep, gst_video_dep, math_dep],
   include_directories: project_includes,

@@ -2,14 +2,14 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "commands.h"
 #include "gst/locking.h"
-#include "outputs.h"
-#include "pipeline.h"
-#include "result.h"
-#include "settings.h"
-#include "text.h"
-#include "video.h"
+#include "tools/commands.h"
+#include "tools/common/pipeline.h"
+#include "tools/common/result.h"
+#include "tools/common/settings.h"
+#include "tools/common/text.h"
+#include "tools/files/outputs.h"
+#include "tools/files/video.h"
 
 /* Motion in a fine grid is thousands of events, which would bury the faults. */
 #define MAX_LISTED_MOTIONS 20

@@ -1,11 +1,11 @@
-#include "outputs.h"
+#include "tools/files/outputs.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "text.h"
+#include "tools/common/text.h"
 
 static gboolean is_same_file(const char *a, const char *b) {
   struct stat first;

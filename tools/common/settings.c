@@ -1,12 +1,12 @@
-#include "settings.h"
+#include "tools/common/settings.h"
 
 #include <errno.h>
 #include <gst/base/gstbasetransform.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "pipeline.h"
-#include "text.h"
+#include "tools/common/pipeline.h"
+#include "tools/common/text.h"
 
 /* A day. Anything longer is nanoseconds, copied from a pipeline. */
 #define MAX_SECONDS 86400

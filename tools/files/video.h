@@ -1,7 +1,7 @@
 /* A video file that is read from start to end as fast as it decodes, for analyze and compare. */
 #pragma once
 
-#include "source.h"
+#include "tools/common/source.h"
 
 typedef struct {
   const char *name; /* as it was typed */

@@ -2,10 +2,10 @@
 #include <glib-unix.h>
 #include <sys/resource.h>
 
-#include "camera.h"
-#include "commands.h"
-#include "metrics.h"
-#include "text.h"
+#include "tools/commands.h"
+#include "tools/common/text.h"
+#include "tools/fleet/camera.h"
+#include "tools/fleet/metrics.h"
 
 static gboolean on_signal(gpointer is_stopping) {
   *(gboolean *)is_stopping = TRUE;

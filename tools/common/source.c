@@ -1,4 +1,4 @@
-#include "source.h"
+#include "tools/common/source.h"
 
 #include <gst/pbutils/pbutils.h>
 #include <stdio.h>
@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "gst/locking.h"
-#include "pipeline.h"
-#include "text.h"
+#include "tools/common/pipeline.h"
+#include "tools/common/text.h"
 
 /* How far a whole file's last sample may end before its header's duration. */
 #define DURATION_SLACK (500 * GST_MSECOND)

@@ -1,12 +1,12 @@
-#include "metrics.h"
+#include "tools/fleet/metrics.h"
 
 #include <libsoup/soup.h>
 #include <math.h>
 #include <string.h>
 
-#include "camera.h"
-#include "result.h"
-#include "text.h"
+#include "tools/common/result.h"
+#include "tools/common/text.h"
+#include "tools/fleet/camera.h"
 
 typedef struct Metric Metric;
 

@@ -1,7 +1,7 @@
 /* The options --frames, --output and --plot of analyze and compare. */
 #pragma once
 
-#include "plot.h"
+#include "tools/files/plot.h"
 
 typedef struct {
   gboolean frames;

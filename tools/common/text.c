@@ -1,4 +1,4 @@
-#include "text.h"
+#include "tools/common/text.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,12 +1,12 @@
-#include "camera.h"
+#include "tools/fleet/camera.h"
 
 #include <stdatomic.h>
 
-#include "address.h"
 #include "gst/meta.h"
-#include "pipeline.h"
-#include "source.h"
-#include "text.h"
+#include "tools/common/address.h"
+#include "tools/common/pipeline.h"
+#include "tools/common/source.h"
+#include "tools/common/text.h"
 
 #define TICK (250 * GST_MSECOND)
 #define FIRST_RETRY GST_SECOND

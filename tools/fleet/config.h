@@ -1,7 +1,7 @@
 /* The cameras to watch, from a configuration file and from the command line. */
 #pragma once
 
-#include "settings.h"
+#include "tools/common/settings.h"
 
 typedef struct {
   char *name; /* fit for display */

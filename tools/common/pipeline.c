@@ -1,4 +1,4 @@
-#include "pipeline.h"
+#include "tools/common/pipeline.h"
 
 /* GST_CUDA_CONTEXT_TYPE, without libgstcuda and its unstable API. */
 static const char cuda_context_type[] = "gst.cuda.context";

@@ -1,4 +1,4 @@
-#include "event-log.h"
+#include "tools/fleet/event-log.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -7,8 +7,8 @@
 #include "gst/locking.h"
 #include "gst/log.h"
 #include "gst/text.h"
-#include "result.h"
-#include "text.h"
+#include "tools/common/result.h"
+#include "tools/common/text.h"
 
 struct EventLog {
   GstNppLog *file; /* NULL for standard output */

@@ -1,4 +1,4 @@
-#include "result.h"
+#include "tools/common/result.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
-#include "config.h"
+#include "tools/fleet/config.h"
 
 #include <string.h>
 
-#include "address.h"
-#include "result.h"
-#include "text.h"
+#include "tools/common/address.h"
+#include "tools/common/result.h"
+#include "tools/common/text.h"
 
 /* Each camera takes several threads and descriptors, and no machine decodes this many. */
 #define MAX_CAMERAS 2048

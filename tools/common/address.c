@@ -1,11 +1,11 @@
-#include "address.h"
+#include "tools/common/address.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "text.h"
+#include "tools/common/text.h"
 
 static gboolean check_file(const char *path, GError **error) {
   struct stat status;

@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "commands.h"
-#include "outputs.h"
-#include "pipeline.h"
-#include "result.h"
-#include "settings.h"
-#include "text.h"
-#include "video.h"
+#include "tools/commands.h"
+#include "tools/common/pipeline.h"
+#include "tools/common/result.h"
+#include "tools/common/settings.h"
+#include "tools/common/text.h"
+#include "tools/files/outputs.h"
+#include "tools/files/video.h"
 
 #define WORST_FRAMES 5
 

@@ -1,9 +1,9 @@
-#include "monitor.h"
+#include "tools/fleet/monitor.h"
 
 #include <math.h>
 
 #include "gst/locking.h"
-#include "result.h"
+#include "tools/common/result.h"
 
 /* Long enough to even out the bursts in which frames cross a network. */
 #define RATE_PERIOD (2 * GST_SECOND)

@@ -2,7 +2,7 @@
  * the camera's events to the log, and pairs every start with an end. Any thread may call it. */
 #pragma once
 
-#include "event-log.h"
+#include "tools/fleet/event-log.h"
 
 #define EVENT_KINDS 8
 extern const char *const event_names[EVENT_KINDS];

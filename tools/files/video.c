@@ -1,11 +1,11 @@
-#include "video.h"
+#include "tools/files/video.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-#include "address.h"
-#include "pipeline.h"
-#include "text.h"
+#include "tools/common/address.h"
+#include "tools/common/pipeline.h"
+#include "tools/common/text.h"
 
 #define TICK (200 * GST_MSECOND)
 #define PROGRESS_COLUMNS 30

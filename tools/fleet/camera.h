@@ -2,8 +2,8 @@
  * blocks disturbs no other. */
 #pragma once
 
-#include "config.h"
-#include "monitor.h"
+#include "tools/fleet/config.h"
+#include "tools/fleet/monitor.h"
 
 typedef struct Camera Camera;
 

@@ -1,9 +1,9 @@
-#include "plot.h"
+#include "tools/files/plot.h"
 
 #include <cairo.h>
 #include <math.h>
 
-#include "text.h"
+#include "tools/common/text.h"
 
 /* In pixels. */
 enum {

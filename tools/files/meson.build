@@ -1,0 +1,7 @@
+command_sources += files(
+  'analyze.c',
+  'compare.c',
+  'outputs.c',
+  'plot.c',
+  'video.c',
+)
