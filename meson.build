@@ -27,3 +27,20 @@ endif
 if get_option('tests').allowed()
   subdir('tests')
 endif
+
+# Each optional part: its name, whether it is built, and what it takes.
+parts = [['CUDA backend', have_cuda, '-Dcuda and nvcc 12.0 or later']]
+if get_option('plugin').allowed()
+  parts += [
+    ['CUDAMemory', gst_cuda_dep.found(), 'the CUDA backend and the headers of gst-plugins-bad'],
+    ['Analytics meta', gst_analytics_dep.found(),
+      '-Danalytics and the headers of gst-plugins-bad 1.24 or later'],
+    ['nppoverlay', have_overlay, '-Doverlay and Cairo'],
+    ['gst-nppstats', command.found(), '-Dtools, Cairo, libsoup and FFmpeg\'s libraries'],
+  ]
+else
+  parts += [['GStreamer plugin', false, '-Dplugin']]
+endif
+foreach part : parts
+  summary(part[0], part[1] ? 'yes' : 'no; needs ' + part[2], section: 'This build has')
+endforeach

@@ -2,7 +2,7 @@ gst_dep = dependency('gstreamer-1.0', version: '>= 1.22')
 gst_base_dep = dependency('gstreamer-base-1.0')
 gst_video_dep = dependency('gstreamer-video-1.0')
 png_dep = dependency('libpng')
-gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: false)
+gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))
 
 # Subdirectories add their sources, dependencies and arguments to these.
 plugin_sources = files(

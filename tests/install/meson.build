@@ -28,3 +28,8 @@ foreach case : install_cases
     timeout: 600,
   )
 endforeach
+
+if get_option('plugin').allowed()
+  test('dev', find_program('test_dev.py'), args: [meson.project_source_root(), command],
+    suite: 'install', timeout: 600)
+endif
