@@ -2,6 +2,7 @@
  * change first drains the frames in flight, which were submitted under the old ones. */
 #include "gst/stream.h"
 
+#include "gst/caps.h"
 #include "gst/meta.h"
 #include "gst/upstream.h"
 
@@ -101,10 +102,16 @@ static gboolean rebuild(GstNppStream *stream, GstNppRectangle visible, GError **
   return (!stream->mask_is_stale || build_mask(stream, error)) && expect_columns(stream, error);
 }
 
+static gboolean have_same_phase(GstNppRectangle a, GstNppRectangle b) {
+  int period = 1 << GST_NPP_MAX_CHROMA_SHIFT;
+  return a.x % period == b.x % period && a.y % period == b.y % period;
+}
+
 gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visible,
                                      GError **error) {
   const GstNppGeometry *old = stream->geometry;
-  gboolean fits = old && gst_npp_geometry_fits(old, visible);
+  gboolean fits =
+      old && gst_npp_geometry_fits(old, visible) && have_same_phase(old->visible, visible);
   if (fits && !stream->geometry_is_stale)
     return TRUE;
   gst_npp_stream_drain(stream);
@@ -117,9 +124,12 @@ gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visib
 
 gboolean gst_npp_stream_set_caps(GstNppStream *stream, GstCaps *caps) {
   GstVideoInfo info;
-  if (!gst_video_info_from_caps(&info, caps))
-    return FALSE;
+  g_autoptr(GError) error = NULL;
   gst_npp_stream_drain(stream);
+  if (!gst_npp_caps_read(caps, &info, &error)) {
+    gst_npp_stream_fail(stream, error);
+    return FALSE;
+  }
   if (info.finfo != stream->info.finfo || info.width != stream->info.width ||
       info.height != stream->info.height) {
     gst_npp_stream_reset(stream);

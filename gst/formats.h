@@ -7,6 +7,8 @@
 #define GST_NPP_MAX_COMPONENTS 4
 /* Width and height. A frame's samples then fit a histogram's 32-bit counts. */
 #define GST_NPP_MAX_SIZE 32768
+/* log2 of the coarsest subsampling. */
+#define GST_NPP_MAX_CHROMA_SHIFT 2
 #define GST_NPP_CUDA_FEATURE "memory:CUDAMemory"
 
 /* Sets of components are bit masks of these. */

@@ -1,5 +1,6 @@
 #include "gst/mapping.h"
 
+#include "gst/caps.h"
 #include "gst/failure.h"
 #include "gst/pinned.h"
 
@@ -30,6 +31,10 @@ gboolean gst_npp_visible_rectangle(GstBuffer *buffer, const GstVideoInfo *info,
                         "A buffer's video meta says %s %ux%u, but its caps say %s %dx%d",
                         gst_video_format_to_string(meta->format), width, height,
                         GST_VIDEO_INFO_NAME(info), info->width, info->height);
+  if (!meta && gst_npp_caps_need_video_meta(info))
+    return GST_NPP_FAIL(error, STREAM, FORMAT,
+                        "A buffer of %s has no video meta to say where its planes are",
+                        GST_VIDEO_INFO_NAME(info));
   if (!crop) {
     *visible = (GstNppRectangle){0, 0, info->width, info->height};
     return TRUE;
@@ -120,7 +125,7 @@ gboolean gst_npp_mapping_open(GstNppMapping *mapping, GstBuffer *buffer, const G
   /* CUDA memory has strides of its own, also when it is downloaded. */
   const GstVideoInfo *layout = info;
   if (place.memory == NPPSTATS_MEMORY_DEVICE && !gst_buffer_get_video_meta(buffer) &&
-      place.cuda.layout->finfo == info->finfo)
+      GST_VIDEO_INFO_FORMAT(place.cuda.layout) == GST_VIDEO_INFO_FORMAT(info))
     layout = place.cuda.layout;
   if (engine->backend != NPPSTATS_BACKEND_CUDA || engine->context != place.context)
     place.memory = NPPSTATS_MEMORY_HOST;

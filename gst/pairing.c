@@ -1,5 +1,6 @@
 #include "gst/pairing.h"
 
+#include "gst/caps.h"
 #include "gst/locking.h"
 #include "gst/upstream.h"
 
@@ -190,15 +191,25 @@ static void note_event(GstNppPairing *pairing, GstEvent *event) {
   }
 }
 
+static gboolean read_caps(GstNppPairing *pairing, GstEvent *event) {
+  GstCaps *caps;
+  gst_event_parse_caps(event, &caps);
+  GstVideoInfo info;
+  g_autoptr(GError) error = NULL;
+  if (!gst_npp_caps_read(caps, &info, &error)) {
+    GST_ELEMENT_ERROR(pairing->element, STREAM, FORMAT, ("%s", error->message), (NULL));
+    return FALSE;
+  }
+  pairing->info = info;
+  return TRUE;
+}
+
 /* Nothing from this pad goes downstream. */
 static gboolean handle_event(GstPad *pad, GstObject *parent, GstEvent *taken) {
   GstNppPairing *pairing = gst_pad_get_element_private(pad);
   g_autoptr(GstEvent) event = taken;
-  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
-    GstCaps *caps;
-    gst_event_parse_caps(event, &caps);
-    return gst_video_info_from_caps(&pairing->info, caps);
-  }
+  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
+    return read_caps(pairing, event);
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
     gst_event_copy_segment(event, &pairing->segment);
     gboolean is_live = gst_npp_upstream_is_live(pad);

@@ -46,6 +46,45 @@ Unpacked oracle_unpack(GstBuffer *frame, const GstVideoInfo *info) {
   return unpacked;
 }
 
+static GstMemory *random_plane(GRand *random, Unpacked *unpacked, int c, int *stride) {
+  const GstVideoFormatInfo *format = unpacked->format;
+  int step = format->pixel_stride[c];
+  int columns = ((unpacked->width - 1) >> format->w_sub[c]) + 1;
+  int rows = ((unpacked->height - 1) >> format->h_sub[c]) + 1;
+  *stride = step * (columns + g_rand_int_range(random, 0, 20));
+  gsize size = (gsize)*stride * (rows - 1) + (gsize)step * columns;
+  guint8 *bytes = g_malloc0(size);
+  for (int y = 0; y < rows; y++) {
+    for (int x = 0; x < columns; x++) {
+      int value = g_rand_int_range(random, 0, 1 << format->depth[0]);
+      unpacked->pixels[(y << format->h_sub[c]) * unpacked->width + (x << format->w_sub[c])][c] =
+          value;
+      for (int i = 0; i < step; i++)
+        bytes[y * *stride + x * step + i] =
+            value >> 8 * (GST_VIDEO_FORMAT_INFO_IS_LE(format) ? i : step - 1 - i);
+    }
+  }
+  return gst_memory_new_wrapped(0, bytes, size, 0, size, bytes, g_free);
+}
+
+GstBuffer *oracle_random_planes(GRand *random, const GstVideoFormatInfo *format, int width,
+                                int height, Unpacked *unpacked) {
+  *unpacked = (Unpacked){format, width, height,
+                         g_malloc0_n((gsize)width * height, sizeof *unpacked->pixels)};
+  GstBuffer *frame = gst_buffer_new();
+  gsize offsets[GST_VIDEO_MAX_PLANES] = {0};
+  int strides[GST_VIDEO_MAX_PLANES] = {0};
+  for (guint plane = 0; plane < format->n_planes; plane++) {
+    int components[GST_VIDEO_MAX_COMPONENTS];
+    gst_video_format_info_component(format, plane, components);
+    offsets[plane] = gst_buffer_get_size(frame);
+    gst_buffer_append_memory(frame, random_plane(random, unpacked, components[0], &strides[plane]));
+  }
+  gst_buffer_add_video_meta_full(frame, 0, format->format, width, height, format->n_planes, offsets,
+                                 strides);
+  return frame;
+}
+
 static gboolean contains(GstVideoRectangle rectangle, int x, int y) {
   return x >= rectangle.x && x < rectangle.x + rectangle.w && y >= rectangle.y &&
          y < rectangle.y + rectangle.h;

@@ -15,6 +15,11 @@ typedef struct {
 
 Unpacked oracle_unpack(GstBuffer *frame, const GstVideoInfo *info);
 
+/* Random values in a planar format that may be an altered copy of GStreamer's. Each plane has a
+ * memory of its own, which ends with its last sample. */
+GstBuffer *oracle_random_planes(GRand *random, const GstVideoFormatInfo *format, int width,
+                                int height, Unpacked *unpacked);
+
 typedef struct {
   const Unpacked *frame, *reference; /* the reference may be NULL */
   GstVideoRectangle crop;

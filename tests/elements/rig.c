@@ -68,6 +68,18 @@ void feed_set_format(Feed *feed, const char *format, int width, int height) {
   gst_harness_set_src_caps(feed->harness, path_caps(feed->path, &feed->info));
 }
 
+void feed_add_to_caps(Feed *feed, const char *fields, ...) {
+  va_list arguments;
+  va_start(arguments, fields);
+  g_autofree char *list = g_strdup_vprintf(fields, arguments);
+  va_end(arguments);
+  g_autoptr(GstCaps) plain = path_caps(feed->path, &feed->info);
+  g_autofree char *start = gst_caps_to_string(plain);
+  g_autofree char *text = g_strdup_printf("%s, %s", start, list);
+  g_autoptr(GstCaps) caps = gst_caps_from_string(text);
+  gst_harness_push_event(feed->harness, gst_event_new_caps(caps));
+}
+
 GstBuffer *feed_flat_frame(const Feed *feed, guint value) {
   gsize size = feed->info.size;
   guint8 *bytes = g_malloc(size);

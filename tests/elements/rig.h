@@ -36,6 +36,8 @@ void rig_link_references(Rig *rig, int path);
 
 /* At 25 frames a second. */
 void feed_set_format(Feed *feed, const char *format, int width, int height);
+/* Sends those caps again with more fields, as gst_structure_from_string() takes them. */
+void feed_add_to_caps(Feed *feed, const char *fields, ...) G_GNUC_PRINTF(2, 3);
 /* Every byte has this value; for 16-bit formats, every little-endian word. */
 GstBuffer *feed_flat_frame(const Feed *feed, guint value);
 /* A frame with no timestamp gets the next one. */

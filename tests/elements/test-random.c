@@ -59,11 +59,9 @@ static GstVideoRectangle clip(GstVideoRectangle r, GstVideoRectangle crop) {
                              MAX(MIN(r.y + r.h, crop.h) - y, 0)};
 }
 
-static void choose(Trial *trial, const char *format) {
+static void choose(Trial *trial, const GstVideoFormatInfo *described) {
   int width = RANDOM(trial, 1, 70);
-  gst_video_info_set_format(&trial->info, gst_video_format_from_string(format), width,
-                            RANDOM(trial, 1, 24));
-  const GstVideoFormatInfo *described = trial->info.finfo;
+  gst_video_info_set_format(&trial->info, described->format, width, RANDOM(trial, 1, 24));
   GstVideoRectangle crop = {0, 0, trial->info.width, trial->info.height};
   if (!trial->is_plain && g_rand_boolean(trial->random)) {
     crop.x = RANDOM(trial, 0, crop.w / 3);
@@ -176,19 +174,42 @@ static void check(const Trial *trial, const GstStructure *result) {
                          gst_structure_n_fields(columns) + 1);
 }
 
-static void run_trial(int path, const char *format, guint32 seed, gboolean is_plain) {
+static const GstVideoFormatInfo *format_named(const char *name) {
+  return gst_video_format_get_info(gst_video_format_from_string(name));
+}
+
+static gboolean is_carried(const GstVideoFormatInfo *format) {
+  return format != gst_video_format_get_info(format->format);
+}
+
+static void set_format(Feed *feed, const GstVideoFormatInfo *format, int width, int height) {
+  feed_set_format(feed, gst_video_format_to_string(format->format), width, height);
+  if (is_carried(format))
+    feed_add_to_caps(feed, "samples=%s, sample-depth=%u, chroma-x-shift=%u, chroma-y-shift=%u",
+                     format->name, format->depth[0], format->w_sub[1], format->h_sub[1]);
+}
+
+static GstBuffer *random_frame(Trial *trial, const GstVideoFormatInfo *format, Unpacked *unpacked) {
+  if (is_carried(format))
+    return oracle_random_planes(trial->random, format, trial->info.width, trial->info.height,
+                                unpacked);
+  GstBuffer *frame = oracle_random_frame(trial->random, &trial->info);
+  *unpacked = oracle_unpack(frame, &trial->info);
+  return frame;
+}
+
+static void run_trial(int path, const GstVideoFormatInfo *format, guint32 seed, gboolean is_plain) {
   g_autoptr(GRand) random = g_rand_new_with_seed(seed);
   Trial trial = {random, .is_plain = is_plain};
   choose(&trial, format);
   g_autofree char *description = describe(&trial);
   g_autoptr(Rig) rig = rig_new(path, "%s", description);
   GstVideoRectangle crop = trial.question.crop;
-  feed_set_format(&rig->frames, format, crop.w, crop.h);
+  set_format(&rig->frames, format, crop.w, crop.h);
 
   Unpacked frames[3];
   for (size_t i = 0; i < G_N_ELEMENTS(frames); i++) {
-    GstBuffer *frame = oracle_random_frame(random, &trial.info);
-    frames[i] = oracle_unpack(frame, &trial.info);
+    GstBuffer *frame = random_frame(&trial, format, &frames[i]);
     if (!is_plain) {
       GstVideoCropMeta *meta = gst_buffer_add_video_crop_meta(frame);
       *meta = (GstVideoCropMeta){meta->meta, crop.x, crop.y, crop.w, crop.h};
@@ -200,7 +221,9 @@ static void run_trial(int path, const char *format, guint32 seed, gboolean is_pl
   for (size_t i = 0; i < G_N_ELEMENTS(frames); i++) {
     trial.question.frame = &frames[i];
     trial.question.reference = i ? &frames[i - 1] : NULL;
-    check(&trial, rig_result(rig));
+    const GstStructure *result = rig_result(rig);
+    assert_fields(result, "format=%s", format->name);
+    check(&trial, result);
   }
   for (size_t i = 0; i < G_N_ELEMENTS(frames); i++)
     g_free(frames[i].pixels);
@@ -209,14 +232,46 @@ static void run_trial(int path, const char *format, guint32 seed, gboolean is_pl
 GST_START_TEST(every_format_reads_as_its_unpack_function_does) {
   g_auto(GStrv) formats = list_formats();
   for (guint i = 0; formats[i]; i++)
-    run_trial(PATH, formats[i], 1000 * PATH + i, TRUE);
+    run_trial(PATH, format_named(formats[i]), 1000 * PATH + i, TRUE);
 }
 GST_END_TEST
 
 GST_START_TEST(random_crops_regions_and_exclusions_hold_their_pixels) {
   g_auto(GStrv) formats = list_formats();
   for (guint i = 0; formats[i]; i++)
-    run_trial(PATH, formats[i], 1000 * PATH + 500 + i, FALSE);
+    run_trial(PATH, format_named(formats[i]), 1000 * PATH + 500 + i, FALSE);
+}
+GST_END_TEST
+
+GST_START_TEST(carried_planes_are_read_at_their_own_depth_and_subsampling) {
+  static const struct {
+    const char *name, *carrier;
+    guint depth, x_shift, y_shift;
+  } cases[] = {
+      {"yuv411p", "Y444", 8, 2, 0},
+      {"yuv410p", "Y444", 8, 2, 2},
+      {"yuv440p", "Y444", 8, 0, 1},
+      {"yuv422p16le", "Y444_16LE", 16, 1, 0},
+      {"yuv420p9be", "Y444_16BE", 9, 1, 1},
+      {"yuv444p14le", "Y444_16LE", 14},
+      {"gray10le", "GRAY16_LE", 10},
+      {"gray12be", "GRAY16_BE", 12},
+      {"yuva444p", "A420", 8},
+      {"yuva444p12le", "A444_10LE", 12},
+      {"yuva420p16be", "A444_10BE", 16, 1, 1},
+      {"gbrp9le", "GBR_12LE", 9},
+      {"gbrp14be", "GBR_12BE", 14},
+      {"gbrap16le", "GBRA_12LE", 16},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    GstVideoFormatInfo format = *format_named(cases[i].carrier);
+    format.name = cases[i].name;
+    format.depth[0] = cases[i].depth;
+    format.w_sub[1] = format.w_sub[2] = cases[i].x_shift;
+    format.h_sub[1] = format.h_sub[2] = cases[i].y_shift;
+    for (guint n = 0; n < (cases[i].x_shift == 2 ? 12 : 2); n++)
+      run_trial(PATH, &format, 1000 * PATH + 20 * i + n, n == 0);
+  }
 }
 GST_END_TEST
 
@@ -243,6 +298,7 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, every_promised_format_is_listed);
   add_on_every_path(tests, every_format_reads_as_its_unpack_function_does);
   add_on_every_path(tests, random_crops_regions_and_exclusions_hold_their_pixels);
+  add_on_every_path(tests, carried_planes_are_read_at_their_own_depth_and_subsampling);
   add_on_every_path(tests, nppstats_equals_the_four_single_elements);
 }
 

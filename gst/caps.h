@@ -1,0 +1,15 @@
+/* Reads the caps of either input.
+ *
+ * Planar frames that GStreamer has no format for travel under a carrier: a planar format with the
+ * same planes, colour family and bytes for each sample. Four more fields say what they really are:
+ * `samples` (their name), `sample-depth`, `chroma-x-shift` and `chroma-y-shift`. */
+#pragma once
+
+#include <gst/video/video.h>
+
+/* For a carrier, `finfo` has the frames' own name, depth and subsampling, and the carrier's
+ * `format`. As with GStreamer's own, equal ones are the same pointer and last for ever. */
+gboolean gst_npp_caps_read(const GstCaps *caps, GstVideoInfo *info, GError **error);
+
+/* Whether the planes have other sizes than the caps' format gives them. */
+gboolean gst_npp_caps_need_video_meta(const GstVideoInfo *info);
