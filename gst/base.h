@@ -24,6 +24,7 @@ typedef struct {
   NppStatsMeasure measure;        /* for the roi; DIFF totals are against the previous frame */
   NppStatsMeasure region_measure; /* for each region; a subset of `measure` */
   guint letters;                  /* the components, where the `components` property is not set */
+  gboolean needs_pixels;          /* the whole frame stands in for a roi with none of them */
 } GstNppChoice;
 
 #define GST_TYPE_NPP_BASE (gst_npp_base_get_type())

@@ -3,6 +3,7 @@
 #include "gst/stream.h"
 
 #include "gst/caps.h"
+#include "gst/coverage.h"
 #include "gst/meta.h"
 #include "gst/upstream.h"
 
@@ -107,6 +108,14 @@ static gboolean have_same_phase(GstNppRectangle a, GstNppRectangle b) {
   return a.x % period == b.x % period && a.y % period == b.y % period;
 }
 
+static void warn_of_coverage(GstNppStream *stream) {
+  g_autofree char *previous = stream->coverage_warning;
+  char *warning = gst_npp_coverage_check(stream->settings, stream->geometry, &stream->mask);
+  stream->coverage_warning = warning;
+  if (warning && g_strcmp0(warning, previous) != 0)
+    GST_ELEMENT_WARNING(stream->base, LIBRARY, SETTINGS, ("%s", warning), (NULL));
+}
+
 gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visible,
                                      GError **error) {
   const GstNppGeometry *old = stream->geometry;
@@ -119,6 +128,8 @@ gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visib
     gst_npp_stream_reset(stream);
   stream->mask_is_stale |= !fits;
   stream->geometry_is_stale = !rebuild(stream, visible, error);
+  if (!stream->geometry_is_stale)
+    warn_of_coverage(stream);
   return !stream->geometry_is_stale;
 }
 
@@ -174,6 +185,7 @@ void gst_npp_stream_stop(GstNppStream *stream) {
   gst_npp_output_close(&stream->output);
   gst_npp_summary_clear(&stream->summary);
   gst_npp_mask_clear(&stream->mask);
+  g_clear_pointer(&stream->coverage_warning, g_free);
   g_clear_pointer(&stream->report, gst_npp_report_free);
   g_clear_pointer(&stream->geometry, gst_npp_geometry_free);
   g_clear_pointer(&stream->settings, gst_npp_settings_free);

@@ -95,6 +95,14 @@ static void place_regions(GstNppGeometry *geometry, GArray *regions, guint first
   }
 }
 
+static GstNppRectangle place_roi(GstNppRectangle roi, GstNppRectangle visible,
+                                 GstNppChoice choice) {
+  GstNppRectangle inside = gst_npp_rectangle_clip(roi, visible.width, visible.height);
+  if (choice.needs_pixels && (inside.width == 0 || inside.height == 0))
+    return (GstNppRectangle){0, 0, visible.width, visible.height};
+  return inside;
+}
+
 GstNppGeometry *gst_npp_geometry_new(const GstNppSettings *settings, const GstNppFormat *format,
                                      GstNppRectangle visible, GstNppChoice choice, GError **error) {
   guint missing = settings->letters & ~format->letters;
@@ -108,7 +116,7 @@ GstNppGeometry *gst_npp_geometry_new(const GstNppSettings *settings, const GstNp
       .format = *format,
       .visible = visible,
       .choice = choice,
-      .roi = gst_npp_rectangle_clip(settings->roi, visible.width, visible.height),
+      .roi = place_roi(settings->roi, visible, choice),
       .regions = g_array_new(FALSE, FALSE, sizeof(GstNppRegion)),
       .names = g_string_chunk_new(1024),
   };

@@ -11,6 +11,7 @@ typedef struct {
 /* At full resolution, and at that of the format's subsampled views. */
 typedef struct {
   GstNppMaskPlane planes[2];
+  int file_width, file_height; /* of the PNG before it was scaled; 0 without one */
 } GstNppMask;
 
 static inline guint gst_npp_mask_plane_of(const GstNppView *view) {
@@ -21,3 +22,6 @@ static inline guint gst_npp_mask_plane_of(const GstNppView *view) {
 gboolean gst_npp_mask_build(GstNppMask *mask, const GstNppSettings *settings,
                             const GstNppGeometry *geometry, GError **error);
 void gst_npp_mask_clear(GstNppMask *mask);
+
+/* Whether any pixel of a rectangle inside the frame is measured. */
+gboolean gst_npp_mask_keeps_any(const GstNppMask *mask, GstNppRectangle rectangle);

@@ -9,6 +9,7 @@ plugin_sources = files(
   'caps.c',
   'backend.c', 'base.c', 'builder.c', 'collect.c', 'configure.c', 'detections.c', 'elements.c',
   'engine.c', 'figures.c', 'flight.c', 'formats.c', 'geometry.c', 'log.c', 'mapping.c', 'mask.c',
+  'coverage.c', 'mask-file.c',
   'matcher.c', 'meta.c', 'output.c', 'pairing.c', 'parse.c', 'pinned.c', 'properties.c',
   'report.c', 'settings.c', 'submit.c', 'summary.c', 'text.c', 'upstream.c', 'workspace.c',
 )

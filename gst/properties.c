@@ -71,7 +71,7 @@ static GParamSpec *new_place_property(GstNppProperty id) {
                                LIVE);
   case GST_NPP_PROP_MASK:
     return g_param_spec_string("mask", "Mask",
-                               "A PNG file of the frame's size whose black pixels are left out",
+                               "A PNG file, scaled to the frame, whose black pixels are left out",
                                NULL, LIVE);
   case GST_NPP_PROP_REGIONS:
     return g_param_spec_string(

@@ -62,7 +62,7 @@ GstNppSettings *gst_npp_settings_new(const GstNppProperties *properties, GstNppF
       .location = g_strdup(text_of(&values[GST_NPP_PROP_LOCATION])),
       .append = g_value_get_boolean(&values[GST_NPP_PROP_APPEND]),
       .fields = fields & (measure | (measure & GST_NPP_FIELDS_NORM ? GST_NPP_FIELDS_SPREAD : 0)),
-      .roi = {0, 0, G_MAXINT, G_MAXINT},
+      .roi = GST_NPP_WHOLE_FRAME,
       .exclude = g_array_new(FALSE, FALSE, sizeof(GstNppRectangle)),
       .mask = g_strdup(text_of(&values[GST_NPP_PROP_MASK])),
       .regions = g_array_new(FALSE, FALSE, sizeof(GstNppRegion)),

@@ -4,6 +4,9 @@
 #include "gst/base.h"
 #include "gst/properties.h"
 
+/* The roi where none is set. */
+#define GST_NPP_WHOLE_FRAME ((GstNppRectangle){0, 0, G_MAXINT, G_MAXINT})
+
 typedef struct {
   NppStatsBackend backend;
   gboolean post_messages, attach_meta;

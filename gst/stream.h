@@ -32,6 +32,7 @@ typedef struct {
   GstNppFormat format;
   GstNppGeometry *geometry;
   GstNppMask mask;
+  char *coverage_warning; /* the one that holds now, and has been posted */
   GstNppReport *report;
   char *name;
   gboolean geometry_is_stale, mask_is_stale;

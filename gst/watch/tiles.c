@@ -56,6 +56,7 @@ void watch_tiles_free(WatchTiles *tiles) {
 void watch_tiles_choose(const GstNppFormat *format, GstNppChoice *choice) {
   choice->measure = ANY_MEASURE;
   choice->region_measure = REGION_MEASURE;
+  choice->needs_pixels = TRUE;
   choice->letters &= ~(1U << GST_NPP_U | 1U << GST_NPP_V);
 }
 

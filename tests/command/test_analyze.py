@@ -121,11 +121,16 @@ class Analyze(CommandTest):
                     (self.folder / "cut").write_bytes(whole.read_bytes()[:size])
                     self.refuses("analyze", "cut", saying=["cut: ", "truncated"])
 
+    def test_a_roi_outside_the_frame_is_named_and_fails(self):
+        self.video("a.mkv", [flat(100)])
+        said = self.command("analyze", "a.mkv", "--roi=900,900,4,4", status=2).stderr
+        self.assertIn("The frame is 64x48; roi 900,900,4,4 lies outside", said)
+        self.assertIn("No sample", said)
+
     def test_bad_options_are_named(self):
         self.video("a.mkv", [flat(100)])
         for option, cause in [
             ("--roi=1,2,3", "--roi"),
-            ("--roi=900,900,4,4", "No sample"),
             ("--mask=none.png", "none.png"),
             ("--backend=gpu", "auto|cpu|cuda"),
             ("--interval=1000000000", "seconds"),

@@ -131,18 +131,6 @@ GST_START_TEST(black_pixels_of_a_mask_are_left_out) {
 }
 GST_END_TEST
 
-GST_START_TEST(a_mask_of_another_size_is_an_error) {
-  g_autofree char *path = write_png(PNG_FORMAT_GRAY, 2, 2, "\1\1\1\0");
-  g_autoptr(Rig) rig = rig_new(PATH, "nppsum mask=\"%s\"", path);
-  feed_set_format(&rig->frames, "GRAY8", 2, 2);
-  assert_fields(rig_measure_flat(rig, 1), "y-sum=3");
-  feed_set_format(&rig->frames, "GRAY8", 4, 2);
-  feed_push(&rig->frames, feed_flat_frame(&rig->frames, 1));
-  g_unlink(path);
-  rig_expect(rig, GST_MESSAGE_ERROR, "The mask *.png is 2x2, but the frame is 4x2");
-}
-GST_END_TEST
-
 static void add_tests(TCase *tests) {
   add_on_every_path(tests, an_empty_region_has_zeros_and_nans);
   add_on_every_path(tests, region_histograms_lie_end_to_end_in_bytes_too);
@@ -153,7 +141,6 @@ static void add_tests(TCase *tests) {
 #endif
   add_on_every_path(tests, geometry_changes_between_frames);
   add_on_every_path(tests, black_pixels_of_a_mask_are_left_out);
-  add_on_every_path(tests, a_mask_of_another_size_is_an_error);
 }
 
 RIG_MAIN("regions", add_tests)
