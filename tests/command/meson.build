@@ -13,10 +13,8 @@ rtsp_camera = executable('rtsp-camera', 'rtsp-camera.c', dependencies: dependenc
   'gstreamer-rtsp-server-1.0', required: false, disabler: true))
 
 command_python = find_program('python3')
-foreach name : ['analyze', 'compare', 'watch']
-  test('command-' + name, command_python, args: files('test_@0@.py'.format(name)),
-    env: command_env, depends: command, suite: 'command', timeout: 300)
-endforeach
+test('command-watch', command_python, args: files('test_watch.py'),
+  env: command_env, depends: command, suite: 'command', timeout: 300)
 
 test('command-nvdec', command_python, args: files('test_nvdec.py'),
   env: command_env + {

@@ -1,0 +1,9 @@
+if not command.found()
+  subdir_done()
+endif
+
+files_env = command_env + {'PYTHONPATH': meson.project_source_root() / 'tests' / 'command'}
+foreach name : ['analyze', 'compare']
+  test('files-' + name, command_python, args: files('test_@0@.py'.format(name)),
+    env: files_env, depends: command, suite: 'files', timeout: 300)
+endforeach
