@@ -1,6 +1,5 @@
 #include "gst/overlay/draw.h"
 
-#include <cairo.h>
 #include <math.h>
 
 /* Lengths are in units, of which a frame has at least 640 by 360. */
@@ -15,13 +14,10 @@
 #define PLOT_COLUMNS 160
 #define BANNER_WIDTH 130.0
 #define BANNER_HEIGHT 28.0
+#define BANNER_FONT_SIZE 22.0
 #define MAX_LINES 20
 /* More names than this would hide the picture, so only regions with motion then show theirs. */
 #define MAX_NAMES 24
-
-typedef struct {
-  double red, green, blue;
-} Colour;
 
 static const Colour white = {1, 1, 1};
 static const Colour amber = {1, 0.72, 0.1};
@@ -44,8 +40,14 @@ static const char *const component_figures[] = {"mean", "median", "rms", "mae"};
 static const char *const health_figures[] = {"level", "contrast", "sharpness", "change"};
 
 typedef struct {
-  GstVideoOverlayComposition *composition;
+  double x, y, width, height;
+} Box;
+
+typedef struct {
+  GArray *picture;
+  Fonts *fonts;
   GstVideoRectangle visible;
+  GstVideoRectangle clip;  /* of the marks to come */
   double unit;             /* pixels */
   double panel_x, panel_y; /* the next panel's place, in units */
   double banner_y;
@@ -74,6 +76,15 @@ static const GValue *entry_of(const GstStructure *table, const char *field, guin
   return index < length_of(array) ? gst_value_array_get_value(array, index) : NULL;
 }
 
+/* An entry of a column of whole numbers, which may be an array or bytes. */
+static double integer_at(const GValue *column, guint index) {
+  if (!column || !G_VALUE_HOLDS(column, G_TYPE_BYTES))
+    return index < length_of(column) ? number_of(gst_value_array_get_value(column, index)) : NAN;
+  gsize size = 0;
+  const guint8 *bytes = g_bytes_get_data(g_value_get_boxed(column), &size);
+  return index < size / 4 ? (double)GST_READ_UINT32_LE(bytes + 4 * (gsize)index) : NAN;
+}
+
 static const char *text_of(const GValue *value) {
   return value && G_VALUE_HOLDS_STRING(value) && g_value_get_string(value)
              ? g_value_get_string(value)
@@ -90,102 +101,98 @@ static const GstStructure *structure_of(const GValue *value) {
 
 /* Fills `columns` with the largest count of the bins behind each. False without a histogram. */
 static gboolean read_histogram(const GValue *value, double columns[PLOT_COLUMNS]) {
-  gsize bins = length_of(value);
-  const guint32 *packed = NULL;
-  if (value && G_VALUE_HOLDS(value, G_TYPE_BYTES)) {
-    packed = g_bytes_get_data(g_value_get_boxed(value), &bins);
-    bins /= sizeof *packed;
-  }
+  gsize bins = value && G_VALUE_HOLDS(value, G_TYPE_BYTES)
+                   ? g_bytes_get_size(g_value_get_boxed(value)) / 4
+                   : length_of(value);
   for (gsize column = 0; column < PLOT_COLUMNS && bins > 0; column++) {
     gsize first = column * bins / PLOT_COLUMNS;
     gsize end = MAX((column + 1) * bins / PLOT_COLUMNS, first + 1);
     columns[column] = 0;
-    for (gsize bin = first; bin < end; bin++) {
-      double count =
-          packed ? GUINT32_FROM_LE(packed[bin]) : number_of(gst_value_array_get_value(value, bin));
-      columns[column] = fmax(columns[column], count);
-    }
+    for (gsize bin = first; bin < end; bin++)
+      columns[column] = fmax(columns[column], integer_at(value, bin));
   }
   return bins > 0;
 }
 
-/* ---- Layers ---- */
+/* ---- Marks ---- */
 
-typedef struct {
-  GstVideoRectangle place;
-  GstBuffer *pixels;
-  GstMapInfo map;
-  cairo_t *cairo; /* its origin is the visible frame's, and it counts in units */
-} Layer;
+/* The nearest edge of a pixel, within `size` of them. */
+static int pixel_at(const Canvas *canvas, double units, int size) {
+  double pixels = units * canvas->unit + 0.5;
+  return pixels > 0 ? (int)MIN(pixels, size) : 0;
+}
 
-/* False if none of the rectangle, which is in units, is in the frame. */
-static gboolean layer_begin(Layer *layer, const Canvas *canvas, cairo_rectangle_t bounds) {
-  double left = fmax(floor(bounds.x * canvas->unit), 0);
-  double top = fmax(floor(bounds.y * canvas->unit), 0);
-  double right = fmin(ceil((bounds.x + bounds.width) * canvas->unit), canvas->visible.w);
-  double bottom = fmin(ceil((bounds.y + bounds.height) * canvas->unit), canvas->visible.h);
-  if (right <= left || bottom <= top)
+/* The visible part of the box, in the buffer's pixels. */
+static GstVideoRectangle pixels_of(const Canvas *canvas, Box box) {
+  GstVideoRectangle visible = canvas->visible;
+  int left = pixel_at(canvas, box.x, visible.w);
+  int top = pixel_at(canvas, box.y, visible.h);
+  return (GstVideoRectangle){visible.x + left, visible.y + top,
+                             pixel_at(canvas, box.x + box.width, visible.w) - left,
+                             pixel_at(canvas, box.y + box.height, visible.h) - top};
+}
+
+/* False if none of the box is in the frame. */
+static gboolean begin_layer(Canvas *canvas, Box box) {
+  canvas->clip = pixels_of(canvas, box);
+  if (canvas->clip.w <= 0 || canvas->clip.h <= 0)
     return FALSE;
-  int width = (int)(right - left);
-  int height = (int)(bottom - top);
-  gsize size = (gsize)4 * width * height;
-  layer->place = (GstVideoRectangle){canvas->visible.x + (int)left, canvas->visible.y + (int)top,
-                                     width, height};
-  layer->pixels = gst_buffer_new_wrapped(g_malloc0(size), size);
-  gst_buffer_add_video_meta(layer->pixels, GST_VIDEO_FRAME_FLAG_NONE,
-                            GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, width, height);
-  gst_buffer_map(layer->pixels, &layer->map, GST_MAP_READWRITE);
-
-  cairo_surface_t *surface = cairo_image_surface_create_for_data(
-      layer->map.data, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
-  layer->cairo = cairo_create(surface);
-  cairo_surface_destroy(surface);
-  cairo_translate(layer->cairo, -left, -top);
-  cairo_scale(layer->cairo, canvas->unit, canvas->unit);
-  cairo_select_font_face(layer->cairo, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
-                         CAIRO_FONT_WEIGHT_NORMAL);
-  cairo_set_font_size(layer->cairo, FONT_SIZE);
+  gst_npp_picture_add_layer(canvas->picture, canvas->clip);
   return TRUE;
 }
 
-static void layer_end(Layer *layer, Canvas *canvas) {
-  cairo_destroy(layer->cairo);
-  gst_buffer_unmap(layer->pixels, &layer->map);
-  GstVideoOverlayRectangle *rectangle = gst_video_overlay_rectangle_new_raw(
-      layer->pixels, layer->place.x, layer->place.y, layer->place.w, layer->place.h,
-      GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA);
-  if (canvas->composition)
-    gst_video_overlay_composition_add_rectangle(canvas->composition, rectangle);
-  else
-    canvas->composition = gst_video_overlay_composition_new(rectangle);
-  gst_video_overlay_rectangle_unref(rectangle);
-  gst_buffer_unref(layer->pixels);
+static void fill_pixels(Canvas *canvas, GstVideoRectangle box, Colour colour, float opacity) {
+  gst_npp_picture_add_mark(canvas->picture, (Mark){box, canvas->clip, colour, opacity});
 }
 
-static void set_colour(cairo_t *cairo, Colour colour, double alpha) {
-  cairo_set_source_rgba(cairo, colour.red, colour.green, colour.blue, alpha);
+static void fill(Canvas *canvas, Box box, Colour colour, float opacity) {
+  fill_pixels(canvas, pixels_of(canvas, box), colour, opacity);
 }
 
-static void fill(cairo_t *cairo, cairo_rectangle_t box, Colour colour, double alpha) {
-  set_colour(cairo, colour, alpha);
-  cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
-  cairo_fill(cairo);
+/* The ring from `outer` to `inner` pixels inside the box's edge. */
+static void outline(Canvas *canvas, GstVideoRectangle box, int outer, int inner, Colour colour,
+                    float opacity) {
+  box = (GstVideoRectangle){box.x + outer, box.y + outer, box.w - 2 * outer, box.h - 2 * outer};
+  int line = inner - outer;
+  if (MIN(box.w, box.h) <= 2 * line) {
+    fill_pixels(canvas, box, colour, opacity);
+    return;
+  }
+  GstVideoRectangle sides[] = {{box.x, box.y, box.w, line},
+                               {box.x, box.y + line, line, box.h - 2 * line},
+                               {box.x + box.w - line, box.y + line, line, box.h - 2 * line},
+                               {box.x, box.y + box.h - line, box.w, line}};
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
+    fill_pixels(canvas, sides[i], colour, opacity);
 }
 
-/* `top` is that of the line. */
-static void write_text(cairo_t *cairo, double left, double top, const char *text, Colour colour) {
-  /* Cairo draws nothing more after text that is not UTF-8. */
+static void write_text(Canvas *canvas, Font *font, double left, double baseline, const char *text,
+                       Colour colour) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
-  set_colour(cairo, colour, 1);
-  cairo_move_to(cairo, left, top + FONT_SIZE);
-  cairo_show_text(cairo, valid);
+  int x = canvas->visible.x + (int)lround(left * canvas->unit);
+  int y = canvas->visible.y + (int)lround(baseline * canvas->unit);
+  for (const char *next = valid; *next && x < canvas->clip.x + canvas->clip.w;
+       next = g_utf8_next_char(next)) {
+    const Glyph *glyph = gst_npp_font_get_glyph(font, g_utf8_get_char(next));
+    GstVideoRectangle box = {x + glyph->box.x, y + glyph->box.y, glyph->box.w, glyph->box.h};
+    if (glyph->coverage)
+      gst_npp_picture_add_mark(canvas->picture,
+                               (Mark){box, canvas->clip, colour, 1, glyph->coverage});
+    x += glyph->advance;
+  }
 }
 
-static double text_width(cairo_t *cairo, const char *text) {
+/* In the usual size. `top` is that of the line. */
+static void write_line(Canvas *canvas, double left, double top, const char *text, Colour colour) {
+  write_text(canvas, &canvas->fonts->text, left, top + FONT_SIZE, text, colour);
+}
+
+static double text_width(const Canvas *canvas, Font *font, const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
-  cairo_text_extents_t extents;
-  cairo_text_extents(cairo, valid, &extents);
-  return extents.x_advance;
+  double pixels = 0;
+  for (const char *next = valid; *next; next = g_utf8_next_char(next))
+    pixels += gst_npp_font_get_glyph(font, g_utf8_get_char(next))->advance;
+  return pixels / canvas->unit;
 }
 
 /* ---- A panel for each element ---- */
@@ -240,29 +247,52 @@ static void read_panel(Panel *panel, const GstStructure *result) {
   }
 }
 
-static void draw_line(cairo_t *cairo, const Line *line, double top) {
-  write_text(cairo, 0, top, line->label, white);
-  write_text(cairo, BAR_LEFT - PADDING - text_width(cairo, line->value), top, line->value, white);
+static void draw_line(Canvas *canvas, const Line *line, double left, double top) {
+  double value_width = text_width(canvas, &canvas->fonts->text, line->value);
+  write_line(canvas, left, top, line->label, white);
+  write_line(canvas, left + BAR_LEFT - PADDING - value_width, top, line->value, white);
   if (isnan(line->share))
     return;
-  cairo_rectangle_t bar = {BAR_LEFT, top + 4, INNER_WIDTH - BAR_LEFT, LINE - 7};
-  fill(cairo, bar, white, 0.15);
+  Box bar = {left + BAR_LEFT, top + 4, INNER_WIDTH - BAR_LEFT, LINE - 7};
+  fill(canvas, bar, white, 0.15F);
   bar.width *= CLAMP(line->share, 0, 1);
-  fill(cairo, bar, line->colour, 1);
+  fill(canvas, bar, line->colour, 1);
 }
 
-/* Each histogram is scaled to its own tallest bin. */
-static void draw_plot(cairo_t *cairo, const double *columns, Colour colour, double bottom) {
+/* Each histogram is scaled to its own tallest bin. Only the stretch with counts gets a mark. */
+static void draw_plot(Canvas *canvas, const double *columns, Colour colour, double left,
+                      double bottom) {
+  int width = (int)lround(INNER_WIDTH * canvas->unit);
+  int height = (int)lround((PLOT_HEIGHT - PADDING) * canvas->unit);
   double tallest = 1;
   for (int i = 0; i < PLOT_COLUMNS; i++)
-    tallest = fmax(tallest, columns[i]);
-  for (int i = 0; i < PLOT_COLUMNS; i++) {
-    double height = (PLOT_HEIGHT - PADDING) * columns[i] / tallest;
-    cairo_rectangle(cairo, INNER_WIDTH * i / PLOT_COLUMNS, bottom - height,
-                    INNER_WIDTH / PLOT_COLUMNS, height);
+    tallest = MAX(tallest, columns[i]);
+
+  /* In 255ths of a pixel. Where columns are narrower than pixels, the taller of two shows. */
+  g_autofree int *heights = g_new(int, width);
+  int first = width;
+  int end = 0;
+  for (int x = 0; x < width; x++) {
+    int column = x * PLOT_COLUMNS / width;
+    int last = MAX(column, (x + 1) * PLOT_COLUMNS / width - 1);
+    heights[x] = (int)(255 * height * fmin(MAX(columns[column], columns[last]) / tallest, 1));
+    first = heights[x] > 0 ? MIN(first, x) : first;
+    end = heights[x] > 0 ? x + 1 : end;
   }
-  set_colour(cairo, colour, 0.8);
-  cairo_fill(cairo);
+  if (first >= end)
+    return;
+
+  GstVideoRectangle box = {canvas->visible.x + (int)lround(left * canvas->unit) + first,
+                           canvas->visible.y + (int)lround(bottom * canvas->unit) - height,
+                           end - first, height};
+  guint8 *coverage = g_atomic_rc_box_alloc((gsize)box.w * box.h);
+  for (int y = 0; y < height; y++) {
+    guint8 *restrict row = coverage + y * box.w;
+    for (int x = 0; x < box.w; x++)
+      row[x] = CLAMP(heights[first + x] - 255 * (height - 1 - y), 0, 255);
+  }
+  gst_npp_picture_add_mark(canvas->picture, (Mark){box, canvas->clip, colour, 0.8F, coverage});
+  g_atomic_rc_box_release(coverage);
 }
 
 /* Panels run down the left side, and then down the next column. */
@@ -275,51 +305,46 @@ static void draw_panel(Canvas *canvas, const char *name, const GstStructure *res
     canvas->panel_x += PANEL_WIDTH + MARGIN;
     canvas->panel_y = MARGIN;
   }
-  cairo_rectangle_t bounds = {canvas->panel_x, canvas->panel_y, PANEL_WIDTH, height};
+  Box box = {canvas->panel_x, canvas->panel_y, PANEL_WIDTH, height};
   canvas->panel_y += height + MARGIN;
-
-  Layer layer;
-  if (!layer_begin(&layer, canvas, bounds))
+  if (!begin_layer(canvas, box))
     return;
-  cairo_t *cairo = layer.cairo;
-  fill(cairo, bounds, shade, 0.78);
-  cairo_translate(cairo, bounds.x + PADDING, bounds.y + PADDING);
-  write_text(cairo, 0, 0, name, amber);
+
+  fill(canvas, box, shade, 0.78F);
+  double left = box.x + PADDING;
+  double top = box.y + PADDING;
+  write_line(canvas, left, top, name, amber);
   for (guint i = 0; i < panel.n_lines; i++)
-    draw_line(cairo, &panel.lines[i], LINE * (i + 1));
+    draw_line(canvas, &panel.lines[i], left, top + LINE * (i + 1));
   for (guint i = 0; i < panel.n_plots; i++)
-    draw_plot(cairo, panel.plots[i].columns, panel.plots[i].colour, text_height + PLOT_HEIGHT);
-  layer_end(&layer, canvas);
+    draw_plot(canvas, panel.plots[i].columns, panel.plots[i].colour, left,
+              top + text_height + PLOT_HEIGHT);
 }
 
 /* ---- Regions ---- */
 
-static cairo_rectangle_t region_box(const Canvas *canvas, const GstStructure *regions, guint i) {
-  return (cairo_rectangle_t){number_of(entry_of(regions, "left", i)) / canvas->unit,
-                             number_of(entry_of(regions, "top", i)) / canvas->unit,
-                             number_of(entry_of(regions, "width", i)) / canvas->unit,
-                             number_of(entry_of(regions, "height", i)) / canvas->unit};
+static Box region_box(const Canvas *canvas, const GstStructure *regions, guint i) {
+  return (Box){integer_at(gst_structure_get_value(regions, "left"), i) / canvas->unit,
+               integer_at(gst_structure_get_value(regions, "top"), i) / canvas->unit,
+               integer_at(gst_structure_get_value(regions, "width"), i) / canvas->unit,
+               integer_at(gst_structure_get_value(regions, "height"), i) / canvas->unit};
 }
 
-static void draw_region(cairo_t *cairo, cairo_rectangle_t box, const char *name, gboolean moving) {
+static void draw_region(Canvas *canvas, Box box, const char *name, gboolean moving) {
+  canvas->clip = pixels_of(canvas, box);
+  if (canvas->clip.w <= 0 || canvas->clip.h <= 0)
+    return;
   Colour colour = moving ? amber : cyan;
-  cairo_save(cairo);
-  cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
-  cairo_clip_preserve(cairo);
-  /* The outer half of each line is clipped. A dark one keeps the box visible on its own colour. */
-  double thickness = moving ? 3 : 1;
-  set_colour(cairo, shade, 0.5);
-  cairo_set_line_width(cairo, 2 * (thickness + 1));
-  cairo_stroke_preserve(cairo);
-  set_colour(cairo, colour, 1);
-  cairo_set_line_width(cairo, 2 * thickness);
-  cairo_stroke(cairo);
+  int line = (int)lround((moving ? 3 : 1) * canvas->unit);
+  outline(canvas, canvas->clip, 0, line, colour, 1);
+  /* A dark line keeps the box visible on its own colour. */
+  outline(canvas, canvas->clip, line, line + (int)lround(canvas->unit), shade, 0.5F);
   if (name && box.height >= LINE) {
     double top = box.y + box.height - LINE;
-    fill(cairo, (cairo_rectangle_t){box.x, top, text_width(cairo, name) + 6, LINE}, colour, 0.9);
-    write_text(cairo, box.x + 3, top, name, shade);
+    double width = text_width(canvas, &canvas->fonts->text, name) + 6;
+    fill(canvas, (Box){box.x, top, width, LINE}, colour, 0.9F);
+    write_line(canvas, box.x + 3, top, name, shade);
   }
-  cairo_restore(cairo);
 }
 
 static void draw_regions(Canvas *canvas, const char *name, const GstStructure *result) {
@@ -330,24 +355,20 @@ static void draw_regions(Canvas *canvas, const char *name, const GstStructure *r
   double right = 0;
   double bottom = 0;
   for (guint i = 0; i < count; i++) {
-    cairo_rectangle_t box = region_box(canvas, regions, i);
+    Box box = region_box(canvas, regions, i);
     left = fmin(left, box.x);
     top = fmin(top, box.y);
     right = fmax(right, box.x + box.width);
     bottom = fmax(bottom, box.y + box.height);
   }
-  Layer layer;
-  if (!layer_begin(&layer, canvas, (cairo_rectangle_t){left, top, right - left, bottom - top}))
+  if (!begin_layer(canvas, (Box){left, top, right - left, bottom - top}))
     return;
   for (guint i = 0; i < count; i++) {
-    cairo_rectangle_t box = region_box(canvas, regions, i);
     gboolean moving = is_true(entry_of(regions, "moving", i));
     gboolean is_named = moving || count <= MAX_NAMES;
-    if (box.width > 0 && box.height > 0)
-      draw_region(layer.cairo, box, is_named ? text_of(entry_of(regions, "name", i)) : NULL,
-                  moving);
+    draw_region(canvas, region_box(canvas, regions, i),
+                is_named ? text_of(entry_of(regions, "name", i)) : NULL, moving);
   }
-  layer_end(&layer, canvas);
 }
 
 /* ---- Open events, down the right side ---- */
@@ -355,30 +376,29 @@ static void draw_regions(Canvas *canvas, const char *name, const GstStructure *r
 static void draw_events(Canvas *canvas, const char *name, const GstStructure *result) {
   for (guint i = 0; i < length_of(gst_structure_get_value(result, "events")); i++) {
     const char *event = text_of(entry_of(result, "events", i));
-    cairo_rectangle_t bounds = {canvas->visible.w / canvas->unit - MARGIN - BANNER_WIDTH,
-                                canvas->banner_y, BANNER_WIDTH, BANNER_HEIGHT};
+    Box box = {canvas->visible.w / canvas->unit - MARGIN - BANNER_WIDTH, canvas->banner_y,
+               BANNER_WIDTH, BANNER_HEIGHT};
     canvas->banner_y += BANNER_HEIGHT + MARGIN;
-    Layer layer;
-    if (!layer_begin(&layer, canvas, bounds))
+    if (!begin_layer(canvas, box))
       return;
     gboolean is_fault = !g_str_equal(event, "motion");
-    fill(layer.cairo, bounds, is_fault ? alarm_red : amber, 0.92);
-    cairo_translate(layer.cairo, bounds.x + BANNER_WIDTH / 2, bounds.y);
-    cairo_scale(layer.cairo, BANNER_HEIGHT / LINE, BANNER_HEIGHT / LINE);
-    write_text(layer.cairo, -text_width(layer.cairo, event) / 2, 0, event,
-               is_fault ? white : shade);
-    layer_end(&layer, canvas);
+    fill(canvas, box, is_fault ? alarm_red : amber, 0.92F);
+    Font *font = &canvas->fonts->banner;
+    write_text(canvas, font, box.x + (BANNER_WIDTH - text_width(canvas, font, event)) / 2,
+               box.y + BANNER_FONT_SIZE, event, is_fault ? white : shade);
   }
 }
 
-GstVideoOverlayComposition *gst_npp_overlay_draw(const GstStructure *results,
-                                                 const GstVideoRectangle *visible) {
+GArray *gst_npp_overlay_draw(const GstStructure *results, const GstVideoRectangle *visible,
+                             Fonts *fonts) {
   /* From the bottom layer to the top. */
   static void (*const parts[])(Canvas *, const char *,
                                const GstStructure *) = {draw_regions, draw_panel, draw_events};
   /* Below 0.75 pixels a unit, text could not be read. */
   double unit = fmax(fmin(visible->w / 640.0, visible->h / 360.0), 0.75);
-  Canvas canvas = {NULL, *visible, unit, MARGIN, MARGIN, MARGIN};
+  gst_npp_font_set_size(&fonts->text, FONT_SIZE * unit);
+  gst_npp_font_set_size(&fonts->banner, BANNER_FONT_SIZE * unit);
+  Canvas canvas = {gst_npp_picture_new(), fonts, *visible, *visible, unit, MARGIN, MARGIN, MARGIN};
   for (guint part = 0; part < G_N_ELEMENTS(parts); part++) {
     for (int i = 0; i < gst_structure_n_fields(results); i++) {
       const char *name = gst_structure_nth_field_name(results, i);
@@ -387,5 +407,5 @@ GstVideoOverlayComposition *gst_npp_overlay_draw(const GstStructure *results,
         parts[part](&canvas, name, result);
     }
   }
-  return canvas.composition;
+  return canvas.picture;
 }

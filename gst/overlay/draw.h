@@ -1,9 +1,15 @@
-/* Pictures of results. Each part has a rectangle of its own, so that blending skips the rest. */
+/* Lays out a picture of results. */
 #pragma once
 
-#include <gst/video/video.h>
+#include "gst/overlay/font.h"
+#include "gst/overlay/picture.h"
+
+/* Kept from frame to frame. All zero at first. */
+typedef struct {
+  Font text, banner;
+} Fonts;
 
 /* `results` is laid out like GstNppStatsMeta's structure. `visible` is the part of the buffer that
- * their coordinates refer to. Returns NULL where there is nothing to draw. */
-GstVideoOverlayComposition *gst_npp_overlay_draw(const GstStructure *results,
-                                                 const GstVideoRectangle *visible);
+ * their coordinates refer to. */
+GArray *gst_npp_overlay_draw(const GstStructure *results, const GstVideoRectangle *visible,
+                             Fonts *fonts);

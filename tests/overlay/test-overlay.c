@@ -169,17 +169,138 @@ static void unmeasured_frames_show_the_last_result_until_a_flush(void) {
   g_assert_cmpuint(DRAWN(&alone, after, 0, 0, 640, 360), ==, 0);
 }
 
-static void the_picture_is_attached_where_downstream_takes_it(void) {
-  g_auto(Stage) stage = {gst_harness_new_parse("npphist ! nppoverlay")};
+static Stage attaching_stage_new(const char *elements, const GstVideoInfo *info) {
+  Stage stage = {gst_harness_new_parse(elements), *info};
   gst_harness_add_propose_allocation_meta(stage.harness,
                                           GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
-  gst_video_info_set_format(&stage.info, GST_VIDEO_FORMAT_I420, 640, 360);
   gst_harness_set_src_caps(stage.harness, gst_video_info_to_caps(&stage.info));
+  return stage;
+}
+
+static void the_picture_is_attached_where_downstream_takes_it(void) {
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, GST_VIDEO_FORMAT_I420, 640, 360);
+  g_auto(Stage) stage = attaching_stage_new("npphist ! nppoverlay", &info);
   g_autoptr(GstBuffer) output = play(&stage, GRAY);
   g_assert_cmpuint(DRAWN(&stage, output, 0, 0, 640, 360), ==, 0);
   GstVideoOverlayCompositionMeta *meta = gst_buffer_get_video_overlay_composition_meta(output);
   g_assert_nonnull(meta);
   g_assert_cmpuint(gst_video_overlay_composition_n_rectangles(meta->overlay), ==, 1);
+}
+
+static GstVideoOverlayRectangle *attached_rectangle(GstBuffer *buffer, guint index) {
+  GstVideoOverlayCompositionMeta *meta = gst_buffer_get_video_overlay_composition_meta(buffer);
+  return gst_video_overlay_composition_get_rectangle(meta->overlay, index);
+}
+
+/* A sink uploads a rectangle again only when it is a new one. */
+static void only_the_parts_that_changed_are_attached_anew(void) {
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, GST_VIDEO_FORMAT_GRAY8, 640, 360);
+  g_auto(Stage) stage = attaching_stage_new("nppsum grid=4x3 ! nppoverlay", &info);
+  g_autoptr(GstBuffer) dark = play(&stage, 20);
+  g_autoptr(GstBuffer) light = play(&stage, 200);
+  g_assert_true(attached_rectangle(dark, 0) == attached_rectangle(light, 0));
+  g_assert_true(attached_rectangle(dark, 1) != attached_rectangle(light, 1));
+}
+
+/* Room for an unpacked row of the frames below. */
+#define ROW_SAMPLES (4 * 320)
+
+/* Opaque, and with a different level in each component. */
+static GstBuffer *make_tinted_frame(const GstVideoInfo *info) {
+  GstBuffer *buffer = gst_buffer_new_allocate(NULL, info->size, NULL);
+  gst_buffer_memset(buffer, 0, 0, info->size);
+  int sample_bytes = info->finfo->bits > 8 ? 2 : 1;
+  _Alignas(guint16) guint8 row[2 * ROW_SAMPLES];
+  for (gsize i = 0; i < sizeof row; i++)
+    row[i] = (guint8[]){255, 100, 60, 170}[i / sample_bytes % 4];
+  GstVideoFrame frame;
+  g_assert_true(gst_video_frame_map(&frame, info, buffer, GST_MAP_WRITE));
+  for (int y = 0; y < info->height; y++)
+    info->finfo->pack_func(info->finfo, 0, row, 0, frame.data, frame.info.stride, 0, y,
+                           info->width);
+  gst_video_frame_unmap(&frame);
+  GST_BUFFER_PTS(buffer) = 0;
+  return buffer;
+}
+
+/* In 255ths of the full range. */
+static int largest_difference(const GstVideoFrame frames[2]) {
+  const GstVideoInfo *info = &frames[0].info;
+  gboolean has_words = info->finfo->bits > 8;
+  const int samples = ROW_SAMPLES;
+  guint16 words[2 * ROW_SAMPLES] = {0};
+  const guint8 *bytes = (guint8 *)words;
+  int largest = 0;
+  for (int y = 0; y < info->height; y++) {
+    for (int i = 0; i < 2; i++)
+      info->finfo->unpack_func(info->finfo, 0, words + i * samples, frames[i].data,
+                               frames[i].info.stride, 0, y, info->width);
+    for (int i = 0; i < 4 * info->width; i++) {
+      int difference =
+          has_words ? (words[i] - words[samples + i]) / 256 : bytes[i] - bytes[2 * samples + i];
+      largest = MAX(largest, ABS(difference));
+    }
+  }
+  return largest;
+}
+
+static void compare_painted_with_blended(GstVideoFormat format) {
+  const char *elements = "nppstats name=stats regions=door=201,51,100,120 ! nppoverlay";
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, format, 302, 182);
+  /* GStreamer's blending knows no other. */
+  if (!GST_VIDEO_INFO_IS_RGB(&info))
+    gst_video_colorimetry_from_string(&info.colorimetry, GST_VIDEO_COLORIMETRY_BT709);
+  g_auto(Stage) painting = {gst_harness_new_parse(elements)};
+  gst_harness_set_src_caps(painting.harness, gst_video_info_to_caps(&info));
+  g_auto(Stage) attaching = attaching_stage_new(elements, &info);
+  g_autoptr(GstBuffer) painted =
+      gst_harness_push_and_pull(painting.harness, make_tinted_frame(&info));
+  g_autoptr(GstBuffer) bare =
+      gst_harness_push_and_pull(attaching.harness, make_tinted_frame(&info));
+  g_autoptr(GstBuffer) blended = make_tinted_frame(&info);
+
+  GstVideoFrame frames[2];
+  g_assert_true(gst_video_frame_map(&frames[0], &info, painted, GST_MAP_READ));
+  g_assert_true(gst_video_frame_map(&frames[1], &info, blended, GST_MAP_READWRITE));
+  g_assert_cmpint(largest_difference(frames), >, 50);
+  gst_video_overlay_composition_blend(gst_buffer_get_video_overlay_composition_meta(bare)->overlay,
+                                      &frames[1]);
+  g_test_message("%s differs by %d", info.finfo->name, largest_difference(frames));
+  g_assert_cmpint(largest_difference(frames), <=, 4);
+  gst_video_frame_unmap(&frames[0]);
+  gst_video_frame_unmap(&frames[1]);
+}
+
+static void painting_gives_what_gstreamer_blends_from_the_attached_picture(void) {
+  g_auto(GStrv) names =
+      g_strsplit("I420 YV12 NV12 NV21 Y42B Y444 A420 YUY2 UYVY AYUV RGB BGRx ARGB GBR P010_10LE "
+                 "P016_BE I420_10LE I422_12BE RGBA64_LE",
+                 " ", -1);
+  for (char **name = names; *name; name++)
+    compare_painted_with_blended(gst_video_format_from_string(*name));
+}
+
+/* BT.601 at full range puts the cyan of (0.3, 0.85, 0.95) at a luma of 0.697. */
+static void colours_follow_the_frames_matrix_and_range(void) {
+  g_auto(Stage) stage = {gst_harness_new_parse("nppsum regions=a=300,150,100,100 ! nppoverlay")};
+  gst_video_info_set_format(&stage.info, GST_VIDEO_FORMAT_I420, 640, 360);
+  gst_video_colorimetry_from_string(&stage.info.colorimetry, "1:4:7:1");
+  gst_harness_set_src_caps(stage.harness, gst_video_info_to_caps(&stage.info));
+  g_autoptr(GstBuffer) output = play(&stage, GRAY);
+  g_assert_cmpuint(byte_at(&stage, output, 350, 150, 0), ==, 178);
+}
+
+static void a_format_that_is_not_measured_is_drawn_on_too(void) {
+  g_auto(Stage) stage =
+      stage_new("nppsum ! videoconvert ! video/x-raw,format=RGB16 ! nppoverlay ! videoconvert ! "
+                "capsfilter caps=video/x-raw,format=RGB",
+                GST_VIDEO_FORMAT_RGB, 640, 360);
+  g_autoptr(GstBuffer) output = play(&stage, 255);
+  g_assert_cmpuint(byte_at(&stage, output, 9, 9, 0), <, 100);
+  g_assert_cmpuint(byte_at(&stage, output, 300, 9, 0), ==, 255);
 }
 
 static void a_frame_smaller_than_the_panel_passes(void) {
@@ -220,6 +341,10 @@ int main(int argc, char **argv) {
   ADD(a_region_turns_amber_while_it_has_motion);
   ADD(unmeasured_frames_show_the_last_result_until_a_flush);
   ADD(the_picture_is_attached_where_downstream_takes_it);
+  ADD(only_the_parts_that_changed_are_attached_anew);
+  ADD(painting_gives_what_gstreamer_blends_from_the_attached_picture);
+  ADD(colours_follow_the_frames_matrix_and_range);
+  ADD(a_format_that_is_not_measured_is_drawn_on_too);
   ADD(a_frame_smaller_than_the_panel_passes);
   ADD(the_measuring_elements_load_without_cairo);
   return g_test_run();
