@@ -15,6 +15,7 @@ plugin_folder = (is_relative ? up_to_prefix : get_option('prefix')) / get_option
 # Each folder adds its sources, and what only it depends on.
 command_sources = files('main.c')
 subdir('common')
+subdir('reader')
 subdir('files')
 subdir('fleet')
 

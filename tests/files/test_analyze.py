@@ -5,9 +5,10 @@ import os
 import pty
 import re
 import select
+import time
 from pathlib import Path
 
-from test_support import COMMAND, H264, PATIENCE, CommandTest, flat, main
+from test_support import COMMAND, PATIENCE, CommandTest, flat, main
 
 PNG = b"\x89PNG\r\n\x1a\n"
 PICTURE = "videotestsrc num-buffers={} ! video/x-raw,format={},width=96,height=48,framerate=10/1"
@@ -64,7 +65,7 @@ class Analyze(CommandTest):
             "a.mkv",
         )
         summary = self.command("analyze", "a.mkv").stdout
-        self.assertRegex(summary, r"decoder not needed\n.*\nFrames +3 ")
+        self.assertRegex(summary, r"decoder rawvideo\n.*\nFrames +3 ")
 
     def test_sound_without_a_decoder_brings_no_warning(self):
         pipeline = f"{PICTURE.format(3, 'I420')} ! m. {SOUND} ! alawenc ! m. matroskamux name=m"
@@ -84,13 +85,16 @@ class Analyze(CommandTest):
 
     def test_a_terminal_gets_a_progress_bar(self):
         self.video("a.mkv", [flat(100)] * 2000)
-        # A log that nobody reads holds the video still, however fast the machine is.
+        # A log that is read slowly holds the video back, however fast the machine is.
         os.mkfifo(self.folder / "slow.csv")
-        log = os.open(self.folder / "slow.csv", os.O_RDWR)
+        log = os.open(self.folder / "slow.csv", os.O_RDWR | os.O_NONBLOCK)
         terminal, its_end = pty.openpty()
         for descriptor in [log, terminal, its_end]:
             self.addCleanup(os.close, descriptor)
         self.start(COMMAND, "analyze", "a.mkv", "-o", "slow.csv", stderr=its_end)
+        self.assertTrue(select.select([log], [], [], PATIENCE)[0])
+        time.sleep(0.3)
+        os.read(log, 1 << 16)
         self.assertTrue(select.select([terminal], [], [], PATIENCE)[0])
         self.assertRegex(os.read(terminal, 999).decode(), r"\[#* +\] +\d+% .* s left")
 
@@ -103,7 +107,7 @@ class Analyze(CommandTest):
         for name, cause in [
             ("missing.mp4", "No such file"),
             ("empty.mp4", "empty"),
-            ("notes.mp4", "text file"),
+            ("notes.mp4", "not a video"),
             ("sound.wav", "no video"),
             ("sound.mkv", "no video"),
             (".", "folder"),
@@ -112,14 +116,16 @@ class Analyze(CommandTest):
                 self.refuses("analyze", name, "-o", "out.csv", saying=[f"{name}: ", cause])
                 self.assertEqual(self.read("out.csv"), "kept")
 
-    def test_truncated_files_are_refused(self):
+    def test_truncated_files_are_told(self):
         for muxer in ["matroskamux", "avimux", "qtmux", "qtmux faststart=true"]:
             whole = self.folder / self.video("a", [flat(100)] * 50, f"jpegenc ! {muxer}")
             self.command("analyze", "a")
             for size in [60, whole.stat().st_size // 2]:
                 with self.subTest(muxer, size=size):
                     (self.folder / "cut").write_bytes(whole.read_bytes()[:size])
-                    self.refuses("analyze", "cut", saying=["cut: ", "truncated"])
+                    self.assertRegex(
+                        self.command("analyze", "cut", status=2).stderr, "cut: .*trunc"
+                    )
 
     def test_a_roi_outside_the_frame_is_named_and_fails(self):
         self.video("a.mkv", [flat(100)])
@@ -144,13 +150,6 @@ class Analyze(CommandTest):
         ]:
             with self.subTest(option):
                 self.refuses("analyze", "a.mkv", option, saying=[cause])
-
-    def test_h264_is_decoded_on_the_gpu_where_there_is_one(self):
-        self.need("x264enc")
-        if not os.environ.get("NPPSTATS_TEST_REQUIRE_GPU"):
-            self.need("nvh264dec")
-        self.video("a.mp4", [flat(100)] * 5, f"{H264} ! mp4mux")
-        self.assertRegex(self.command("analyze", "a.mp4").stdout, r"nvh264dec\n.*cuda.*cuda memory")
 
 
 if __name__ == "__main__":

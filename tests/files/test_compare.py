@@ -57,19 +57,11 @@ class Compare(CommandTest):
         for files in [("source.mkv", "b.ts"), ("b.ts", "source.mkv")]:
             self.command("compare", *files, "--min-psnr=45", "--max-unpaired=0")
 
-    def test_a_mismatch_names_both_files(self):
-        for caps, named in [
-            ("format=I420,width=32,height=32", "32x32"),
-            ("format=UYVY,width=64,height=48", "UYVY"),
-        ]:
-            self.launch(f"videotestsrc num-buffers=1 ! video/x-raw,{caps} ! matroskamux", "b.mkv")
-            self.refuses("compare", "source.mkv", "b.mkv", saying=["64x48 I420", "b.mkv", named])
-
     def test_the_bad_file_of_the_two_is_named(self):
         whole = (self.folder / "source.mkv").read_bytes()
         (self.folder / "cut.mkv").write_bytes(whole[: len(whole) // 2])
-        self.refuses("compare", "source.mkv", "cut.mkv", saying=["cut.mkv: ", "truncated"])
-        self.refuses("compare", "cut.mkv", "source.mkv", saying=["cut.mkv: ", "truncated"])
+        for files in [("source.mkv", "cut.mkv"), ("cut.mkv", "source.mkv")]:
+            self.assertIn("cut.mkv: It is trunc", self.command("compare", *files, status=2).stderr)
         self.refuses("compare", "gone.mkv", "source.mkv", saying=["gone.mkv: ", "No such file"])
 
 

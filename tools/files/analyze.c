@@ -4,12 +4,13 @@
 
 #include "gst/locking.h"
 #include "tools/commands.h"
-#include "tools/common/pipeline.h"
 #include "tools/common/result.h"
 #include "tools/common/settings.h"
 #include "tools/common/text.h"
 #include "tools/files/outputs.h"
+#include "tools/files/run.h"
 #include "tools/files/video.h"
+#include "tools/reader/feed.h"
 
 /* Motion in a fine grid is thousands of events, which would bury the faults. */
 #define MAX_LISTED_MOTIONS 20
@@ -22,16 +23,20 @@ typedef struct {
 
 typedef struct {
   Outputs outputs;
+  Video video;
   GMutex lock; /* the two elements may post from different threads */
   GstStructure *first_result;
-  GstStructure *summary;
+  const char *format;   /* of the latest frame; interned */
+  GPtrArray *summaries; /* one for each stretch of one bit depth, with its last `format` added */
+  gboolean has_samples;
   GArray *events;
 } Analysis;
 
 static void analysis_clear(Analysis *analysis) {
   outputs_clear(&analysis->outputs);
   gst_clear_structure(&analysis->first_result);
-  gst_clear_structure(&analysis->summary);
+  video_clear(&analysis->video);
+  g_ptr_array_unref(analysis->summaries);
   g_array_unref(analysis->events);
 }
 
@@ -104,8 +109,12 @@ static void on_result(const GstStructure *result, gpointer data) {
   if (gst_structure_has_name(result, "nppwatch")) {
     record_event(analysis->events, result);
   } else if (gst_structure_has_name(result, "nppstats-summary")) {
-    gst_structure_take(&analysis->summary, gst_structure_copy(result));
+    GstStructure *summary = gst_structure_copy(result);
+    gst_structure_set(summary, "format", G_TYPE_STRING, analysis->format, NULL);
+    g_ptr_array_add(analysis->summaries, summary);
   } else if (gst_structure_has_name(result, "nppstats")) {
+    analysis->format = g_intern_string(gst_structure_get_string(result, "format"));
+    analysis->has_samples |= has_samples(result);
     if (!analysis->first_result)
       analysis->first_result = gst_structure_copy(result);
     if (analysis->outputs.frames)
@@ -123,7 +132,7 @@ static void print_levels(const GstStructure *summary) {
   } columns[] = {{"mean", "mean", 2}, {"stddev", "stddev", 2}, {"min", "min", 0},
                  {"p10", "p10", 0},   {"median", "median", 0}, {"p90", "p90", 0},
                  {"max", "max", 0},   {"mae", "change", 2}};
-  printf("\nLevels");
+  printf("Levels");
   for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
     printf("%9s", columns[i].heading);
   for (const char *letter = COMPONENT_LETTERS; *letter; letter++) {
@@ -171,72 +180,98 @@ static void print_events(GArray *events) {
     printf("  and %u more of motion, which --events writes out\n", motions - MAX_LISTED_MOTIONS);
 }
 
-static void print_summary(Analysis *analysis, const Video *video) {
-  if (analysis->outputs.frames)
+/* Code values of different depths cannot be pooled, so each stretch has levels of its own. */
+static void print_summaries(const GPtrArray *summaries) {
+  double frames = 0;
+  for (guint i = 0; i < summaries->len; i++)
+    frames += result_figure(summaries->pdata[i], 0, "frames");
+  printf("%-10s %.0f measured\n", "Frames", frames);
+  for (guint i = 0; i < summaries->len; i++) {
+    const GstStructure *summary = summaries->pdata[i];
     putchar('\n');
-  video_print(video, "File");
-  video_print_backend(analysis->first_result);
-  printf("%-10s %.0f measured\n", "Frames", result_figure(analysis->summary, 0, "frames"));
-  print_levels(analysis->summary);
-  print_events(analysis->events);
+    if (summaries->len > 1)
+      printf("The %s %.0f frames, in %s\n", i ? "next" : "first",
+             result_figure(summary, 0, "frames"), gst_structure_get_string(summary, "format"));
+    print_levels(summary);
+  }
 }
 
-static gboolean measure(Analysis *analysis, Video *video, const GstStructure *settings,
-                        const char *events_path, GError **error) {
-  GstElement *pipeline = pipeline_new(on_result, analysis);
-  GstElement *stats = pipeline_add(pipeline, NULL, "nppstats");
-  GstElement *watch = pipeline_add(pipeline, stats, "nppwatch");
-  pipeline_add_sink(pipeline, watch, FALSE);
-  outputs_attach(analysis->outputs.log_path, stats);
-  outputs_attach(events_path, watch);
+static gboolean measure(Analysis *analysis, const GstStructure *settings, GError **error) {
+  g_auto(Feed) feed = {0};
+  g_auto(Run) run = {0};
+  run_init(&run, on_result, analysis);
+  GstElement *stats = pipeline_add(run.pipeline, NULL, "nppstats");
+  GstElement *watch = pipeline_add(run.pipeline, stats, "nppwatch");
+  pipeline_add_sink(run.pipeline, watch, FALSE);
   gst_util_set_object_arg(G_OBJECT(stats), "histogram-format", "none");
   settings_apply(settings, stats);
   settings_apply(settings, watch);
-  video_connect(video, pipeline, gst_element_get_static_pad(stats, "sink"));
-  if (!video_play(pipeline, video, 1, outputs_allow_progress(&analysis->outputs), error))
+  outputs_attach(&analysis->outputs, OUTPUT_LOG, stats);
+  outputs_attach(&analysis->outputs, OUTPUT_EVENTS, watch);
+  const Film *film = &analysis->video.film;
+  feed_link(&feed, gst_element_get_static_pad(stats, "sink"), film->rate);
+  if (!run_start(&run, film->length, outputs_allow_progress(&analysis->outputs), error))
     return FALSE;
-  if (!analysis->summary || !has_samples(analysis->summary))
+
+  for (Frame *next; (next = video_take(&analysis->video, error));) {
+    g_autoptr(Frame) frame = next;
+    if (!run_check(&run, feed_push(&feed, frame, 0), frame->time, error))
+      return FALSE;
+  }
+  if (*error)
+    return FALSE;
+  feed_end(&feed);
+  return run_check(&run, GST_FLOW_OK, 0, error);
+}
+
+static gboolean analyze(Analysis *analysis, char **files, const GstStructure *settings,
+                        GError **error) {
+  Outputs *outputs = &analysis->outputs;
+  Video *video = &analysis->video;
+  if (!files || files[1])
+    return fail(error, "analyze takes one video file");
+  if (!outputs_prepare(outputs, files[0], files, settings, error) ||
+      !video_open(video, files[0], settings_allow_gpu(settings), error) ||
+      !measure(analysis, settings, error) || !outputs_spare(outputs, video_finish(video), error))
+    return FALSE;
+  if (!analysis->has_samples)
     return fail(error, "%s: No sample was measured; see --roi, --exclude and --mask", video->name);
 
-  for (guint i = 0; analysis->outputs.plot && i < analysis->events->len; i++) {
+  for (guint i = 0; outputs->plot && i < analysis->events->len; i++) {
     const Event *event = &g_array_index(analysis->events, Event, i);
-    plot_add_span(analysis->outputs.plot, event->name, event->start, event->end);
+    plot_add_span(outputs->plot, event->name, event->start, event->end);
   }
-  print_summary(analysis, video);
-  return outputs_finish(&analysis->outputs, error);
+  if (outputs->frames)
+    putchar('\n');
+  video_print(video, "File");
+  video_print_backend(analysis->first_result);
+  print_summaries(analysis->summaries);
+  print_events(analysis->events);
+  return outputs_commit(outputs, error) && video_check_whole(video, error);
 }
 
 int analyze_command(char ***arguments, GError **error) {
-  g_auto(Analysis) analysis = {.events = g_array_new(FALSE, FALSE, sizeof(Event))};
+  g_auto(Analysis) analysis = {
+      .summaries = g_ptr_array_new_with_free_func((GDestroyNotify)gst_structure_free),
+      .events = g_array_new(FALSE, FALSE, sizeof(Event)),
+  };
   g_auto(Settings) settings = {
       .elements = (const char *const[]){"nppstats", "nppwatch", NULL},
       .withheld = (const char *const[]){"pairing", "reference", "timeout", "bins", "lower", "upper",
                                         "levels", NULL},
   };
   g_auto(GStrv) files = NULL;
-  g_autofree char *events_path = NULL;
   const GOptionEntry entries[] = {
       OUTPUTS_OPTIONS(analysis.outputs),
-      {"events", 'e', 0, G_OPTION_ARG_FILENAME, &events_path,
+      {"events", 'e', 0, G_OPTION_ARG_FILENAME, &analysis.outputs.names[OUTPUT_EVENTS],
        "Write the events to this .csv or .jsonl file", "FILE"},
       {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files},
       {0},
   };
-  if (!settings_parse_arguments(&settings, "FILE", "Measures a video and lists its events.",
-                                entries, arguments, error))
-    return EXIT_TROUBLE;
-  if (!files || files[1]) {
-    fail(error, "analyze takes one video file");
-    return EXIT_TROUBLE;
-  }
-  if (events_path && g_strcmp0(events_path, analysis.outputs.log_path) == 0) {
-    fail(error, "--output and --events need a file each");
-    return EXIT_TROUBLE;
-  }
-
-  g_auto(Video) video = {0};
-  gboolean ok = outputs_prepare(&analysis.outputs, files[0], files, error) &&
-                video_open(&video, files[0], settings_allow_gpu(settings.values), error) &&
-                measure(&analysis, &video, settings.values, events_path, error);
-  return ok ? EXIT_SUCCESS : EXIT_TROUBLE;
+  if (settings_parse_arguments(&settings, "FILE", "Measures a video and lists its events.", entries,
+                               arguments, error) &&
+      analyze(&analysis, files, settings.values, error))
+    return EXIT_SUCCESS;
+  outputs_reword(&analysis.outputs, *error);
+  return EXIT_TROUBLE;
 }

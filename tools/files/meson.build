@@ -1,7 +1,16 @@
 command_sources += files(
   'analyze.c',
   'compare.c',
+  'converter.c',
+  'draft.c',
+  'matrix.c',
+  'offset.c',
   'outputs.c',
+  'pairs.c',
   'plot.c',
+  'run.c',
+  'scores.c',
+  'thumbnail.c',
+  'upright.c',
   'video.c',
 )

@@ -1,42 +1,51 @@
 #include "tools/files/outputs.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/common/identity.h"
 #include "tools/common/text.h"
+#include "tools/reader/input.h"
 
-static gboolean is_same_file(const char *a, const char *b) {
-  struct stat first;
-  struct stat second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
+gboolean outputs_spare(const Outputs *outputs, GPtrArray *paths, GError **error) {
+  const char *written[N_OUTPUTS + 1] = {[N_OUTPUTS] = "/dev/stdout"};
+  for (Output output = 0; output < N_OUTPUTS; output++) {
+    const char *name = outputs->names[output];
+    written[output] = name && !draft_is_descriptor(name) ? name : NULL;
+  }
+  return identity_check(written, G_N_ELEMENTS(written), (const char *const *)paths->pdata,
+                        paths->len, error);
 }
 
-static gboolean check_plot_path(const char *path, GError **error) {
-  const char *extension = strrchr(path, '.');
-  if (!extension || g_ascii_strcasecmp(extension, ".png") != 0)
-    return fail(error, "%s: The name of a plot must end in .png", path);
-  g_autofree char *folder = g_path_get_dirname(path);
-  if (access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) != 0)
-    return fail(error, "%s: %s", path, g_strerror(errno));
+static gboolean check_plot_name(const char *name, GError **error) {
+  const char *extension = strrchr(name, '.');
+  return (extension && g_ascii_strcasecmp(extension, ".png") == 0) ||
+         fail(error, "%s: The name of a plot must end in .png", name);
+}
+
+gboolean outputs_prepare(Outputs *outputs, const char *title, char **videos,
+                         const GstStructure *settings, GError **error) {
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
+  for (char **video = videos; *video; video++)
+    g_ptr_array_add(inputs, input_get_path(*video));
+  g_ptr_array_add(inputs, g_strdup(gst_structure_get_string(settings, "mask")));
+  const char *plot = outputs->names[OUTPUT_PLOT];
+  if (!outputs_spare(outputs, inputs, error) || (plot && !check_plot_name(plot, error)))
+    return FALSE;
+  outputs->plot = plot ? plot_new(title) : NULL;
+
+  gboolean appends = FALSE;
+  gst_structure_get_boolean(settings, "append", &appends);
+  for (Output output = 0; output < N_OUTPUTS; output++)
+    if (!draft_open(&outputs->drafts[output], outputs->names[output],
+                    appends && output != OUTPUT_PLOT, error))
+      return FALSE;
   return TRUE;
 }
 
-gboolean outputs_prepare(Outputs *outputs, const char *title, char **inputs, GError **error) {
-  for (char **input = inputs; *input; input++)
-    if ((outputs->log_path && is_same_file(*input, outputs->log_path)) ||
-        (outputs->plot_path && is_same_file(*input, outputs->plot_path)))
-      return fail(error, "%s: An output would overwrite this input", *input);
-  if (!outputs->plot_path)
-    return TRUE;
-  outputs->plot = plot_new(title);
-  return check_plot_path(outputs->plot_path, error);
-}
-
-void outputs_attach(const char *path, GstElement *element) {
-  g_object_set(element, "location", path, "append", FALSE, NULL);
+void outputs_attach(const Outputs *outputs, Output log, GstElement *element) {
+  g_object_set(element, "location", outputs->drafts[log].path, "append", TRUE, NULL);
 }
 
 gboolean outputs_allow_progress(const Outputs *outputs) {
@@ -44,12 +53,24 @@ gboolean outputs_allow_progress(const Outputs *outputs) {
   return !outputs->frames || (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode));
 }
 
-gboolean outputs_finish(Outputs *outputs, GError **error) {
-  return !outputs->plot || plot_save(outputs->plot, outputs->plot_path, error);
+gboolean outputs_commit(Outputs *outputs, GError **error) {
+  if (outputs->plot && !plot_save(outputs->plot, outputs->drafts[OUTPUT_PLOT].path, error))
+    return FALSE;
+  for (Output output = 0; output < N_OUTPUTS; output++)
+    if (!draft_commit(&outputs->drafts[output], error))
+      return FALSE;
+  return TRUE;
+}
+
+void outputs_reword(const Outputs *outputs, GError *error) {
+  for (Output output = 0; error && output < N_OUTPUTS; output++)
+    draft_reword(&outputs->drafts[output], error);
 }
 
 void outputs_clear(Outputs *outputs) {
   g_clear_pointer(&outputs->plot, plot_free);
-  g_clear_pointer(&outputs->log_path, g_free);
-  g_clear_pointer(&outputs->plot_path, g_free);
+  for (Output output = 0; output < N_OUTPUTS; output++) {
+    draft_clear(&outputs->drafts[output]);
+    g_clear_pointer(&outputs->names[output], g_free);
+  }
 }

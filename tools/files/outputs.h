@@ -1,31 +1,46 @@
-/* The options --frames, --output and --plot of analyze and compare. */
+/* What analyze and compare write: lines for the frames, logs and a plot. */
 #pragma once
 
+#include "tools/files/draft.h"
 #include "tools/files/plot.h"
+
+typedef enum {
+  OUTPUT_LOG,
+  OUTPUT_EVENTS,
+  OUTPUT_PLOT,
+  N_OUTPUTS,
+} Output;
 
 typedef struct {
   gboolean frames;
-  char *log_path;
-  char *plot_path;
+  char *names[N_OUTPUTS]; /* NULL where not asked for */
+  Draft drafts[N_OUTPUTS];
   Plot *plot; /* NULL without --plot */
 } Outputs;
 
 // clang-format off
 #define OUTPUTS_OPTIONS(outputs) \
   {"frames", 'f', 0, G_OPTION_ARG_NONE, &(outputs).frames, "Print a line for each frame"}, \
-  {"output", 'o', 0, G_OPTION_ARG_FILENAME, &(outputs).log_path, \
+  {"output", 'o', 0, G_OPTION_ARG_FILENAME, &(outputs).names[OUTPUT_LOG], \
    "Write every frame's figures to this .csv or .jsonl file", "FILE"}, \
-  {"plot", 'p', 0, G_OPTION_ARG_FILENAME, &(outputs).plot_path, \
+  {"plot", 'p', 0, G_OPTION_ARG_FILENAME, &(outputs).names[OUTPUT_PLOT], \
    "Draw the figures over time in this .png file", "FILE"}
 // clang-format on
 
-/* Refuses now what would otherwise fail after the whole video. `inputs` are the files being read,
- * ending with NULL; none of them may be overwritten. */
-gboolean outputs_prepare(Outputs *outputs, const char *title, char **inputs, GError **error);
-/* Makes the element write its log to `path`, which may be NULL. Call it before applying the
- * settings, which may ask to append. */
-void outputs_attach(const char *path, GstElement *element);
+/* Refuses now what would otherwise fail after the whole video. `videos` are the names of those to
+ * be read, ending with NULL; neither they nor the mask of the settings may be overwritten. */
+gboolean outputs_prepare(Outputs *outputs, const char *title, char **videos,
+                         const GstStructure *settings, GError **error);
+/* The same for files that only reading a video brings to light. */
+gboolean outputs_spare(const Outputs *outputs, GPtrArray *paths, GError **error);
+
+/* Makes the element write this log, if it was asked for. Call it after applying the settings. */
+void outputs_attach(const Outputs *outputs, Output log, GstElement *element);
 /* Whether a progress bar would stay clear of the frames' lines. */
 gboolean outputs_allow_progress(const Outputs *outputs);
-gboolean outputs_finish(Outputs *outputs, GError **error);
+
+/* Puts the files in place. Until then, the old ones are untouched. */
+gboolean outputs_commit(Outputs *outputs, GError **error);
+/* Makes an error, which may be NULL, name the outputs as they were typed. */
+void outputs_reword(const Outputs *outputs, GError *error);
 void outputs_clear(Outputs *outputs);

@@ -1,156 +1,119 @@
 #include "tools/files/video.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
-#include "tools/common/address.h"
-#include "tools/common/pipeline.h"
 #include "tools/common/text.h"
+#include "tools/files/upright.h"
+#include "tools/reader/formats.h"
 
-#define TICK (200 * GST_MSECOND)
-#define PROGRESS_COLUMNS 30
+#define LISTED_CHANGES 5
 
-static gboolean read_first_frame(Video *video, GstElement *sink, GError **error) {
-  g_autoptr(GstSample) sample = NULL;
-  g_object_get(sink, "last-sample", &sample, NULL);
-  if (!sample || !gst_video_info_from_caps(&video->info, gst_sample_get_caps(sample)))
-    return fail(error, "It has no frame that can be decoded; it may be truncated");
-  video->first_time = gst_segment_to_running_time(gst_sample_get_segment(sample), GST_FORMAT_TIME,
-                                                  gst_sample_get_buffer(sample)->pts);
+static gboolean start(Video *video, GError **error) {
+  video->reader = reader_open(video->name, video->use_nvdec, error);
+  if (!video->reader)
+    return FALSE;
+  video->film = *reader_get_film(video->reader);
+  const Frame *frame = reader_peek(video->reader);
+  const AVFrame *picture = frame->picture;
+  video->shape = shape_of(picture);
+  video->first =
+      frame_new(picture_describe(picture, picture->format, picture->width, picture->height));
+  video->first->turn = frame->turn;
+  video->first->field = frame->field;
+  video->changes = g_string_new(NULL);
+  video->n_changes = 0;
   return TRUE;
 }
 
-static gboolean preroll(Video *video, GstElement *pipeline, GstElement *sink, GError **error) {
-  if (gst_element_set_state(pipeline, GST_STATE_PAUSED) == GST_STATE_CHANGE_NO_PREROLL)
-    return fail(error, "This is a live source, which \"gst-nppstats watch\" takes");
-  g_autoptr(GstBus) bus = gst_element_get_bus(pipeline);
-  const GstMessageType outcomes = GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR;
-  g_autoptr(GstMessage) message = NULL;
-  while (!(message = gst_bus_timed_pop_filtered(bus, TICK, outcomes)))
-    source_poll(video->source);
-  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ASYNC_DONE)
-    return read_first_frame(video, sink, error);
-  g_autofree char *problem = source_explain(video->source, message);
-  return fail(error, "%s", problem);
-}
-
-static gboolean probe(Video *video, GError **error) {
-  GstElement *pipeline = pipeline_new(NULL, NULL);
-  GstElement *filter = pipeline_add(pipeline, NULL, "capsfilter");
-  GstElement *sink = pipeline_add(pipeline, filter, "fakesink");
-  g_autoptr(GstCaps) caps = source_measurable_caps();
-  g_object_set(filter, "caps", caps, NULL);
-  video_connect(video, pipeline, gst_element_get_static_pad(filter, "sink"));
-  gboolean ok = preroll(video, pipeline, sink, error);
-  pipeline_free(pipeline);
-  video->decoder = source_get_decoder(video->source);
-  video->options.use_nvdec = source_is_using_nvdec(video->source);
-  g_clear_pointer(&video->source, source_free);
-  return ok;
-}
-
-static gboolean probe_decoders(Video *video, GError **error) {
-  if (probe(video, error))
-    return TRUE;
-  if (!video->options.use_nvdec)
-    return FALSE;
-  g_clear_error(error);
-  video->options.use_nvdec = FALSE;
-  return probe(video, error);
-}
-
 gboolean video_open(Video *video, const char *name, gboolean use_nvdec, GError **error) {
-  *video = (Video){.name = name, .uri = address_to_uri(name, NULL, error)};
-  video->options = (SourceOptions){.uri = video->uri, .use_nvdec = use_nvdec};
-  if (video->uri && probe_decoders(video, error))
-    return TRUE;
-  g_prefix_error(error, "%s: ", name);
-  return FALSE;
+  *video = (Video){name, use_nvdec};
+  return start(video, error);
 }
 
 void video_clear(Video *video) {
-  g_clear_pointer(&video->source, source_free);
-  g_clear_pointer(&video->uri, g_free);
+  g_queue_clear_full(&video->ahead, (GDestroyNotify)frame_free);
+  g_clear_pointer(&video->reader, reader_free);
+  g_clear_pointer(&video->first, frame_free);
+  g_clear_pointer(&video->damage, g_free);
+  if (video->changes)
+    g_string_free(g_steal_pointer(&video->changes), TRUE);
 }
 
-void video_connect(Video *video, GstElement *pipeline, GstPad *target) {
-  video->source = source_new(pipeline, target, &video->options);
-  gst_object_unref(target);
+gboolean video_reopen(Video *video, GError **error) {
+  video_clear(video);
+  return start(video, error);
 }
 
-static void draw_progress(GstElement *pipeline, gint64 started) {
-  gint64 position = 0;
-  gint64 duration = 0;
-  if (!gst_element_query_position(pipeline, GST_FORMAT_TIME, &position) || position <= 0)
+static Frame *read_frame(Video *video, GError **error) {
+  g_autoptr(Frame) frame = reader_read(video->reader, error);
+  const Frame *next = frame && video->weaves ? reader_peek(video->reader) : NULL;
+  if (next && upright_can_weave(frame, next)) {
+    g_autoptr(Frame) second = reader_read(video->reader, NULL);
+    if (!upright_weave(frame, second, error))
+      return NULL;
+  }
+  return g_steal_pointer(&frame);
+}
+
+const Frame *video_peek(Video *video, guint skipped, GError **error) {
+  for (Frame *frame; video->ahead.length <= skipped && (frame = read_frame(video, error));)
+    g_queue_push_tail(&video->ahead, frame);
+  return g_queue_peek_nth(&video->ahead, skipped);
+}
+
+static void append_shape(GString *text, Shape shape) {
+  g_string_append_printf(text, "%dx%d %s", shape.width, shape.height,
+                         format_get_name(shape.format));
+  if (shape.range == AVCOL_RANGE_JPEG && format_get_samples(shape.format).family == FAMILY_YUV)
+    g_string_append(text, " in full range");
+}
+
+static void note_change(Video *video, const Frame *frame) {
+  Shape shape = shape_of(frame->picture);
+  shape.matrix = video->shape.matrix;
+  if (video->weaves || shape_equal(shape, video->shape))
     return;
-  double elapsed = (double)(g_get_monotonic_time() - started) * GST_USECOND;
-  double speed = (double)position / elapsed;
-  if (!gst_element_query_duration(pipeline, GST_FORMAT_TIME, &duration) || duration < position) {
-    fprintf(stderr, "\r%s  %.1fx\033[K", text_from_time(position).text, speed);
+  video->shape = shape;
+  if (++video->n_changes > LISTED_CHANGES)
     return;
-  }
-  double share = (double)position / (double)duration;
-  g_autofree char *bar = g_strnfill((gsize)(share * PROGRESS_COLUMNS), '#');
-  fprintf(stderr, "\r[%-*s] %3.0f%%  %s  %.1fx  %.0f s left\033[K", PROGRESS_COLUMNS, bar,
-          100 * share, text_from_time(position).text, speed,
-          (double)(duration - position) / speed / GST_SECOND);
+  g_string_append_printf(video->changes, "%-10s ", "");
+  append_shape(video->changes, shape);
+  g_string_append_printf(video->changes, " from %s\n", text_from_time(frame->time).text);
 }
 
-/* Returns the end of the stream, or the first error. */
-static GstMessage *wait_for_end(GstElement *pipeline, gboolean draws) {
-  g_autoptr(GHashTable) warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  gint64 started = g_get_monotonic_time();
-  for (;;) {
-    g_autoptr(GstMessage) message = pipeline_pop(pipeline, TICK);
-    if (!message) {
-      if (draws)
-        draw_progress(pipeline, started);
-    } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING) {
-      char *warning = text_from_message(message);
-      if (g_hash_table_add(warnings, warning))
-        complain("Warning: %s", warning);
-    } else if (GST_MESSAGE_TYPE(message) != GST_MESSAGE_ASYNC_DONE) {
-      return g_steal_pointer(&message);
-    }
-  }
+Frame *video_take(Video *video, GError **error) {
+  const Frame *frame = video_peek(video, 0, error);
+  if (frame)
+    note_change(video, frame);
+  return g_queue_pop_head(&video->ahead);
 }
 
-static gboolean explain_error(GstMessage *message, Video *videos, guint count, GError **error) {
-  for (guint i = 0; i < count; i++) {
-    if (source_sent(videos[i].source, message)) {
-      g_autofree char *problem = source_explain(videos[i].source, message);
-      return fail(error, "%s: %s", videos[i].name, problem);
-    }
-  }
-  g_autofree char *problem = text_from_message(message);
-  return fail(error, "%s", problem);
+GPtrArray *video_finish(Video *video) {
+  video->damage = reader_describe_damage(video->reader);
+  return reader_get_paths(video->reader);
 }
 
-gboolean video_play(GstElement *pipeline, Video *videos, guint count, gboolean may_draw,
-                    GError **error) {
-  gboolean draws = may_draw && isatty(STDERR_FILENO);
-  gst_element_set_state(pipeline, GST_STATE_PLAYING);
-  g_autoptr(GstMessage) end = wait_for_end(pipeline, draws);
-  gboolean ok =
-      GST_MESSAGE_TYPE(end) == GST_MESSAGE_EOS || explain_error(end, videos, count, error);
-  pipeline_free(pipeline);
-  if (draws)
-    fputs("\r\033[K", stderr);
-  for (guint i = 0; ok && i < count; i++) {
-    ok = source_check_complete(videos[i].source, error);
-    if (!ok)
-      g_prefix_error(error, "%s: ", videos[i].name);
-  }
-  return ok;
+gboolean video_check_whole(const Video *video, GError **error) {
+  return !video->damage || fail(error, "%s: It %s", video->name, video->damage);
 }
 
 void video_print(const Video *video, const char *label) {
-  const GstVideoInfo *info = &video->info;
   g_autofree char *name = text_for_display(video->name);
-  printf("%-10s %s\n%-10s %dx%d %s", label, name, "", info->width, info->height, info->finfo->name);
-  if (info->fps_n > 0)
-    printf(" at %.4g fps", (double)info->fps_n / info->fps_d);
-  printf(", decoder %s\n", video->decoder ? video->decoder : "not needed");
+  g_autoptr(GString) line = g_string_new(NULL);
+  append_shape(line, shape_of(video->first->picture));
+  if (!video->film.is_images)
+    g_string_append_printf(line, " at %.4g %s", av_q2d(video->film.rate),
+                           video->first->field ? "fields a second" : "fps");
+  if (video->first->turn)
+    g_string_append_printf(line, ", shown %s", upright_describe(video->first->turn));
+  printf("%-10s %s\n%-10s %s, decoder %s\n%s", label, name, "", line->str, video->film.decoder,
+         video->changes->str);
+  if (video->n_changes > LISTED_CHANGES)
+    printf("%-10s and %" G_GUINT64_FORMAT " more changes\n", "", video->n_changes - LISTED_CHANGES);
+  if (video->damage) {
+    g_autofree char *damage = text_for_display(video->damage);
+    printf("%-10s It %s\n", "", damage);
+  }
 }
 
 void video_print_backend(const GstStructure *result) {

@@ -1,30 +1,39 @@
-/* A video file that is read from start to end as fast as it decodes, for analyze and compare. */
+/* A video that analyze or compare reads from start to end, and what the summary says of it. */
 #pragma once
 
-#include "tools/common/source.h"
+#include "tools/reader/reader.h"
+#include "tools/reader/scaler.h"
 
 typedef struct {
   const char *name; /* as it was typed */
-  char *uri;
-  SourceOptions options;
-  GstVideoInfo info;       /* of its first frame */
-  GstClockTime first_time; /* the same frame's running time */
-  const char *decoder;
-  Source *source;
+  gboolean use_nvdec;
+  Reader *reader;
+  Film film;
+  Frame *first; /* describes the first frame, and has no pixels */
+
+  gboolean weaves; /* set before the first read: pairs of fields come as frames */
+  GQueue ahead;    /* frames that were looked at and not yet taken */
+
+  Shape shape; /* of the frame taken last */
+  guint64 n_changes;
+  GString *changes;
+  char *damage; /* set by video_finish(); NULL if there is none */
 } Video;
 
-/* Decodes one frame, so that a bad file is refused before any output is touched. NVDEC gives way
- * to software if it fails at that. Errors begin with the name. */
+/* Errors begin with the name, here and below. */
 gboolean video_open(Video *video, const char *name, gboolean use_nvdec, GError **error);
 void video_clear(Video *video);
 
-/* Takes the pad. */
-void video_connect(Video *video, GstElement *pipeline, GstPad *target);
+/* The next frame but `skipped`, borrowed. NULL past the end, and with an error after a failure. */
+const Frame *video_peek(Video *video, guint skipped, GError **error);
+Frame *video_take(Video *video, GError **error);
+/* Starts over, which a pipe cannot. */
+gboolean video_reopen(Video *video, GError **error);
 
-/* Plays the pipeline to its end, with a progress bar if `may_draw` and standard error is a
- * terminal, and frees it. */
-gboolean video_play(GstElement *pipeline, Video *videos, guint count, gboolean may_draw,
-                    GError **error);
+/* After the last frame. Returns the local files that were read. */
+GPtrArray *video_finish(Video *video);
+/* Fails if that found damage. */
+gboolean video_check_whole(const Video *video, GError **error);
 
 /* The summary's lines about the file, and about where the result was measured. */
 void video_print(const Video *video, const char *label);

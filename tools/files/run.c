@@ -1,0 +1,72 @@
+#include "tools/files/run.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tools/common/text.h"
+
+#define MICROSECONDS_BETWEEN_BARS 200000
+#define PROGRESS_COLUMNS 30
+
+void run_init(Run *run, ResultHandler handler, gpointer data) {
+  *run = (Run){pipeline_new(handler, data),
+               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+}
+
+void run_clear(Run *run) {
+  g_clear_pointer(&run->pipeline, pipeline_free);
+  g_clear_pointer(&run->warnings, g_hash_table_unref);
+  if (run->drawn != run->started)
+    fputs("\r\033[K", stderr);
+  run->drawn = run->started;
+}
+
+gboolean run_start(Run *run, GstClockTime length, gboolean may_draw, GError **error) {
+  run->draws = may_draw && isatty(STDERR_FILENO);
+  run->length = length;
+  run->started = run->drawn = g_get_monotonic_time();
+  gboolean has_failed =
+      gst_element_set_state(run->pipeline, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE;
+  return run_check(run, has_failed ? GST_FLOW_ERROR : GST_FLOW_OK, 0, error);
+}
+
+static void draw_progress(Run *run, GstClockTime position) {
+  gint64 now = g_get_monotonic_time();
+  if (position == 0 || now - run->drawn < MICROSECONDS_BETWEEN_BARS)
+    return;
+  run->drawn = now;
+  double speed = (double)position / (double)((now - run->started) * GST_USECOND);
+  if (!GST_CLOCK_TIME_IS_VALID(run->length) || run->length < position) {
+    fprintf(stderr, "\r%s  %.1fx\033[K", text_from_time(position).text, speed);
+    return;
+  }
+  double share = (double)position / (double)run->length;
+  g_autofree char *bar = g_strnfill((gsize)(share * PROGRESS_COLUMNS), '#');
+  fprintf(stderr, "\r[%-*s] %3.0f%%  %s  %.1fx  %.0f s left\033[K", PROGRESS_COLUMNS, bar,
+          100 * share, text_from_time(position).text, speed,
+          (double)(run->length - position) / speed / GST_SECOND);
+}
+
+/* FALSE if it is an error. */
+static gboolean take_message(Run *run, GstMessage *taken, GError **error) {
+  g_autoptr(GstMessage) message = taken;
+  if (!(GST_MESSAGE_TYPE(message) & (GST_MESSAGE_ERROR | GST_MESSAGE_WARNING)))
+    return TRUE;
+  g_autofree char *text = text_from_message(message);
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+    return fail(error, "%s", text);
+  if (g_hash_table_add(run->warnings, g_strdup(text)))
+    complain("Warning: %s", text);
+  return TRUE;
+}
+
+gboolean run_check(Run *run, GstFlowReturn flow, GstClockTime position, GError **error) {
+  for (GstMessage *message; (message = pipeline_pop(run->pipeline, 0));)
+    if (!take_message(run, message, error))
+      return FALSE;
+  if (run->draws)
+    draw_progress(run, position);
+  return flow == GST_FLOW_OK ||
+         fail(error, "The elements refused the frame at %s (%s); the largest is 32768x32768",
+              text_from_time(position).text, gst_flow_get_name(flow));
+}

@@ -1,0 +1,16 @@
+/* A frame's luma in a few cells, as a viewer sees it, for telling one moment from another. */
+#pragma once
+
+#include "tools/reader/scaler.h"
+
+#define THUMBNAIL_SIDE 48
+
+/* From 0 at black to 1 at white, less their mean, so that a change of level does not count. */
+typedef struct {
+  float cells[THUMBNAIL_SIDE * THUMBNAIL_SIDE];
+} Thumbnail;
+
+gboolean thumbnail_make(Thumbnail *thumbnail, Scaler *scaler, const Frame *frame, GError **error);
+
+/* The mean square of their difference. */
+double thumbnail_distance(const Thumbnail *a, const Thumbnail *b);

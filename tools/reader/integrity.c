@@ -1,0 +1,161 @@
+#define _GNU_SOURCE
+#include "tools/reader/integrity.h"
+
+#include <libavutil/avstring.h>
+#include <libavutil/intreadwrite.h>
+
+#include "tools/common/text.h"
+#include "tools/reader/timeline.h"
+
+/* How far a whole file may end before its header's duration, and a joined part after the last. */
+#define SLACK ((gint64)(500 * GST_MSECOND))
+/* A break flags the packet before it, or with a parser's delay the one before that. */
+#define FLAG_REACH 2
+#define ZERO_RUN 64
+
+static gboolean is_format(const Integrity *integrity, const char *name) {
+  return av_match_name(name, integrity->container->iformat->name);
+}
+
+/* ---- Zeroed stretches ---- */
+
+/* The bytes of the length before each unit of H.264 or H.265; 0 where start codes part them. */
+static int length_size_of(const AVCodecParameters *codec) {
+  int place = codec->codec_id == AV_CODEC_ID_H264 ? 4 : 21;
+  return codec->extradata_size > place && codec->extradata[0] == 1
+             ? (codec->extradata[place] & 3) + 1
+             : 0;
+}
+
+/* These codecs escape every third zero, so a run of them is either padding after a unit or a hole.
+ */
+static gboolean has_hole(const guint8 *data, const guint8 *end, gboolean has_start_codes) {
+  static const guint8 zeros[ZERO_RUN];
+  while ((data = memmem(data, end - data, zeros, sizeof zeros))) {
+    while (data < end && *data == 0)
+      data++;
+    if (data < end && !(has_start_codes && *data == 1))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean is_zeroed(const AVCodecParameters *codec, const AVPacket *packet) {
+  if (codec->codec_id != AV_CODEC_ID_H264 && codec->codec_id != AV_CODEC_ID_HEVC)
+    return FALSE;
+  const guint8 *data = packet->data;
+  const guint8 *end = data + packet->size;
+  int length_size = length_size_of(codec);
+  if (length_size == 0)
+    return packet->size > 0 && has_hole(data, end, TRUE);
+  while (end - data > length_size) {
+    size_t length = AV_RB32(data) >> 8 * (4 - length_size);
+    data += length_size;
+    /* An empty unit is padding, unless the packet has nothing else. */
+    if (length == 0 && data == packet->data + length_size)
+      return packet->size > ZERO_RUN && AV_RN64(data) == 0;
+    if (length > (size_t)(end - data))
+      return FALSE;
+    if (has_hole(data, data + length, TRUE))
+      return TRUE;
+    data += length;
+  }
+  return FALSE;
+}
+
+/* ---- Lost packets ---- */
+
+static void judge_suspect(Integrity *integrity) {
+  gboolean is_join = is_format(integrity, "mpegts") || is_format(integrity, "hls");
+  is_join &= integrity->clean_start > integrity->suspect;
+  if (!is_join)
+    damage_add(integrity->damage, "packets are missing");
+  integrity->suspect = 0;
+}
+
+/* MPEG-TS numbers its packets, and the numbers also jump where two whole recordings were joined.
+ * There a key frame follows, either at once or on another clock altogether. */
+static void follow_video(Integrity *integrity, const AVPacket *packet) {
+  guint64 number = ++integrity->n_packets;
+  gint64 step = 0;
+  if (packet->dts != AV_NOPTS_VALUE) {
+    gint64 time = av_rescale_q(packet->dts, integrity->video->time_base, NANOSECONDS);
+    step = number > 1 ? av_sat_sub64(time, integrity->latest) : 0;
+    integrity->latest = time;
+  }
+  gboolean is_hole = step > MIN(integrity->longest_step, TIMELINE_LONGEST_HOLE) + SLACK &&
+                     step <= TIMELINE_LONGEST_HOLE;
+  if (!integrity->suspect || !is_hole)
+    integrity->longest_step = MAX(integrity->longest_step, step > TIMELINE_LONGEST_HOLE ? 0 : step);
+  if ((packet->flags & AV_PKT_FLAG_KEY) && !is_hole && number > 1)
+    integrity->clean_start = number;
+  if (integrity->suspect && number >= integrity->suspect + FLAG_REACH)
+    judge_suspect(integrity);
+  if ((packet->flags & AV_PKT_FLAG_CORRUPT) && !integrity->suspect)
+    integrity->suspect = number;
+}
+
+void integrity_check(Integrity *integrity, const AVPacket *packet) {
+  const AVStream *stream = integrity->container->streams[packet->stream_index];
+  gint64 start = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+  if (start != AV_NOPTS_VALUE)
+    integrity->end_of_time =
+        MAX(integrity->end_of_time,
+            av_rescale_q(av_sat_add64(start, packet->duration), stream->time_base, NANOSECONDS));
+  if (stream != integrity->video)
+    return;
+  integrity->end_of_bytes = packet->pos + packet->size;
+  integrity->ends_in_half = (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
+  follow_video(integrity, packet);
+  if (is_zeroed(stream->codecpar, packet))
+    damage_add(integrity->damage, "a stretch is zeroed");
+}
+
+/* ---- Truncation ---- */
+
+/* In nanoseconds, or 0 where the header has none to rely on. */
+static gint64 declared_length(const Integrity *integrity) {
+  const AVStream *video = integrity->video;
+  /* FFmpeg shortens an AVI file's duration to what is there. A writer that cannot go back to the
+   * header leaves 2^30 frames in it. */
+  if (is_format(integrity, "avi"))
+    return video->nb_frames < 1 << 30
+               ? av_rescale_q(video->nb_frames, video->time_base, NANOSECONDS)
+               : 0;
+  gboolean is_declared =
+      integrity->container->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  return is_declared && integrity->container->duration > 0
+             ? av_rescale_q(integrity->container->duration, AV_TIME_BASE_Q, NANOSECONDS)
+             : 0;
+}
+
+static gboolean ends_inside_a_frame(const Integrity *integrity) {
+  if (is_format(integrity, "yuv4mpegpipe"))
+    return avio_tell(integrity->container->pb) > integrity->end_of_bytes + (int)strlen("FRAME\n");
+  return integrity->ends_in_half && !is_format(integrity, "mpegts");
+}
+
+static gboolean is_short_of_header(const Integrity *integrity, gint64 length) {
+  if (is_format(integrity, "mp4")) {
+    const AVIndexEntry *last = stream_get_last_entry(integrity->video);
+    return last && last->pos + last->size > integrity->end_of_bytes;
+  }
+  /* Other formats have their demuxer say so, or have only a guess for a duration. */
+  return (is_format(integrity, "avi") || is_format(integrity, "flv") ||
+          is_format(integrity, "mxf") || is_format(integrity, "matroska")) &&
+         length - integrity->longest_step - SLACK > integrity->end_of_time;
+}
+
+void integrity_finish(Integrity *integrity) {
+  gint64 length = declared_length(integrity);
+  if (is_short_of_header(integrity, length)) {
+    g_autofree char *cause =
+        g_strdup_printf("it ends at %s of %s", text_from_time(integrity->end_of_time).text,
+                        text_from_time(length).text);
+    damage_add_truncation(integrity->damage, cause);
+  } else if (ends_inside_a_frame(integrity)) {
+    damage_add_truncation(integrity->damage, "it ends inside a frame");
+  } else if (integrity->suspect) {
+    judge_suspect(integrity);
+  }
+}

@@ -1,0 +1,25 @@
+/* Finds the damage that a demuxer passes over in silence, and that NVDEC would too. It needs only
+ * the packets, so it says the same whichever decoder follows. */
+#pragma once
+
+#include "tools/reader/damage.h"
+#include "tools/reader/ffmpeg.h"
+
+/* Zero but for the first three. */
+typedef struct {
+  AVFormatContext *container;
+  AVStream *video;
+  Damage *damage;
+
+  guint64 n_packets;
+  gint64 end_of_bytes;        /* of the latest video packet */
+  gint64 latest, end_of_time; /* nanoseconds: the video's decoding time, and any stream's end */
+  gint64 longest_step;
+  guint64 suspect, clean_start; /* numbers of video packets, from 1; 0 for none */
+  gboolean ends_in_half;
+} Integrity;
+
+/* Every packet of every stream, in order. */
+void integrity_check(Integrity *integrity, const AVPacket *packet);
+/* After the last. */
+void integrity_finish(Integrity *integrity);

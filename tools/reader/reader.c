@@ -1,0 +1,167 @@
+#include "tools/reader/reader.h"
+
+#include "gst/locking.h"
+#include "tools/common/text.h"
+#include "tools/reader/decoder.h"
+#include "tools/reader/demuxer.h"
+#include "tools/reader/input.h"
+#include "tools/reader/timeline.h"
+
+/* Enough to even out the time that frames of different types take. */
+#define FRAMES_AHEAD 4
+#define USUAL_RATE ((AVRational){25, 1})
+
+struct Reader {
+  char *name;
+  Film film;
+  Damage *damage;
+
+  /* The thread's own, while it runs. */
+  Demuxer *demuxer;
+  Decoder *decoder;
+  Timeline timeline;
+  guint64 n_frames;
+  Frame *latest; /* held until the next frame tells its duration */
+  GError *error;
+
+  GThread *thread;
+  GMutex lock;
+  GCond changed;
+  GQueue frames;
+  gboolean has_ended, is_stopping;
+};
+
+static Frame *decode(Reader *reader) {
+  gint64 stamp = 0;
+  Frame *frame = decoder_read(reader->decoder, &stamp, &reader->error);
+  if (!frame)
+    return NULL;
+  if (frame->duration == 0)
+    frame->duration = av_rescale_q(1, av_inv_q(reader->film.rate), NANOSECONDS);
+  frame->index = reader->n_frames++;
+  frame->time = timeline_place(&reader->timeline, stamp, frame->duration);
+  damage_set_time(reader->damage, frame->time);
+  return frame;
+}
+
+static gboolean hand_over(Reader *reader, Frame *frame, gboolean is_last) {
+  GST_NPP_HOLD(&reader->lock);
+  g_queue_push_tail(&reader->frames, frame);
+  reader->has_ended = is_last;
+  g_cond_signal(&reader->changed);
+  while (!is_last && !reader->is_stopping && reader->frames.length >= FRAMES_AHEAD)
+    g_cond_wait(&reader->changed, &reader->lock);
+  return !is_last && !reader->is_stopping;
+}
+
+static gpointer run(gpointer data) {
+  Reader *reader = data;
+  Frame *frame = NULL;
+  do {
+    frame = reader->latest;
+    reader->latest = decode(reader);
+    if (reader->latest && reader->latest->time > frame->time)
+      frame->duration = reader->latest->time - frame->time;
+  } while (hand_over(reader, frame, !reader->latest));
+  return NULL;
+}
+
+static void describe_film(Reader *reader) {
+  AVFormatContext *container = demuxer_get_container(reader->demuxer);
+  AVStream *video = demuxer_get_video(reader->demuxer);
+  const char *format = container->iformat->name;
+  Film *film = &reader->film;
+  film->rate = av_guess_frame_rate(container, video, NULL);
+  if (film->rate.num <= 0 || film->rate.den <= 0)
+    film->rate = USUAL_RATE;
+  film->length = container->duration > 0
+                     ? (GstClockTime)av_rescale_q(container->duration, AV_TIME_BASE_Q, NANOSECONDS)
+                     : GST_CLOCK_TIME_NONE;
+  film->is_images = g_str_has_prefix(format, "image2") || g_str_has_suffix(format, "_pipe");
+  reader->timeline.may_be_spliced = (container->iformat->flags & AVFMT_TS_DISCONT) != 0;
+}
+
+static gboolean start(Reader *reader, gboolean use_nvdec, GError **error) {
+  reader->demuxer = demuxer_open(reader->name, reader->damage, error);
+  if (!reader->demuxer)
+    return FALSE;
+  describe_film(reader);
+  reader->decoder = decoder_new(demuxer_get_video(reader->demuxer), use_nvdec,
+                                (PacketFunc)demuxer_read, reader->demuxer, reader->damage, error);
+  if (!reader->decoder)
+    return FALSE;
+  reader->latest = decode(reader);
+  if (reader->error)
+    return fail(error, "%s", reader->error->message);
+  if (!reader->latest &&
+      demuxer_get_container(reader->demuxer)->probe_score <= AVPROBE_SCORE_EXTENSION)
+    return fail(error, INPUT_NO_VIDEO);
+  if (!reader->latest) {
+    g_autofree char *damage = damage_describe(reader->damage);
+    return fail(error, "It has no frame that can be decoded%s%s", damage ? ", and " : "",
+                damage ? damage : "");
+  }
+  reader->film.decoder = decoder_get_name(reader->decoder);
+  reader->thread = g_thread_new("reader", run, reader);
+  return TRUE;
+}
+
+Reader *reader_open(const char *name, gboolean use_nvdec, GError **error) {
+  g_autoptr(Reader) reader = g_new(Reader, 1);
+  *reader = (Reader){g_strdup(name), .damage = damage_new()};
+  g_mutex_init(&reader->lock);
+  g_cond_init(&reader->changed);
+  if (start(reader, use_nvdec, error))
+    return g_steal_pointer(&reader);
+  g_prefix_error(error, "%s: ", name);
+  return NULL;
+}
+
+static void stop(Reader *reader) {
+  g_mutex_lock(&reader->lock);
+  reader->is_stopping = TRUE;
+  g_cond_signal(&reader->changed);
+  g_mutex_unlock(&reader->lock);
+  g_clear_pointer(&reader->thread, g_thread_join);
+}
+
+void reader_free(Reader *reader) {
+  stop(reader);
+  g_queue_clear_full(&reader->frames, (GDestroyNotify)frame_free);
+  g_clear_pointer(&reader->latest, frame_free);
+  g_clear_pointer(&reader->decoder, decoder_free);
+  g_clear_pointer(&reader->demuxer, demuxer_free);
+  g_clear_error(&reader->error);
+  damage_free(reader->damage);
+  g_mutex_clear(&reader->lock);
+  g_cond_clear(&reader->changed);
+  g_free(reader->name);
+  g_free(reader);
+}
+
+const Film *reader_get_film(const Reader *reader) {
+  return &reader->film;
+}
+
+const Frame *reader_peek(Reader *reader) {
+  GST_NPP_HOLD(&reader->lock);
+  while (reader->frames.length == 0 && !reader->has_ended)
+    g_cond_wait(&reader->changed, &reader->lock);
+  return g_queue_peek_head(&reader->frames);
+}
+
+Frame *reader_read(Reader *reader, GError **error) {
+  if (!reader_peek(reader) && reader->error)
+    fail(error, "%s: %s", reader->name, reader->error->message);
+  GST_NPP_HOLD(&reader->lock);
+  g_cond_signal(&reader->changed);
+  return g_queue_pop_head(&reader->frames);
+}
+
+char *reader_describe_damage(Reader *reader) {
+  return damage_describe(reader->damage);
+}
+
+GPtrArray *reader_get_paths(Reader *reader) {
+  return demuxer_get_paths(reader->demuxer);
+}
