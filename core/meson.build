@@ -16,7 +16,8 @@ core_internal_dep = declare_dependency(link_with: core_archive,
 libnppstats = shared_library('nppstats',
   link_whole: core_archive,
   dependencies: core_deps,
-  version: meson.project_version(),
+  # The first number is the soname's, which rises when a public structure changes.
+  version: '1.0.0',
   install: true,
 )
 nppstats_dep = declare_dependency(link_with: libnppstats,

@@ -13,6 +13,15 @@ enum {
   FIRST_OVERLAPPING_PTX = 90
 };
 
+/* Even, so that tags stay odd, and near the golden share of 2^64, so that they stay far apart. */
+#define TAG_STEP UINT64_C(0x9e3779b97f4a7c16)
+
+/* A test's build of this file has the blocks work from last to first, and asks for many more than
+ * the GPU holds at once. A block that waited for one yet to start would then hang. */
+#ifndef REVERSE_BLOCKS
+#define REVERSE_BLOCKS 0
+#endif
+
 #define KERNEL_NAME(name, kind, does) "nppstats_" #name,
 static const char *const kernel_names[] = {NPPSTATS_KERNELS(KERNEL_NAME)};
 
@@ -26,6 +35,7 @@ static CUlibrary library;
 static CUkernel kernels[G_N_ELEMENTS(kernel_names)];
 static Gpu gpus[MAX_DEVICES];
 static gint gpu_is_known[MAX_DEVICES];
+static uint64_t stamp;
 static _Atomic uint64_t next_tag;
 
 gboolean nppstats_driver_check(CUresult result, const char *call, GError **error) {
@@ -78,6 +88,13 @@ static gboolean load_kernels(GError **error) {
   return TRUE;
 }
 
+/* Not from the shared generator, which a program may have seeded. */
+static uint64_t random_bits(void) {
+  g_autoptr(GRand) random = g_rand_new();
+  uint64_t high = g_rand_int(random);
+  return high << 32 | g_rand_int(random);
+}
+
 gboolean nppstats_driver_start(GError **error) {
   if (g_atomic_int_get(&started))
     return TRUE;
@@ -86,8 +103,9 @@ gboolean nppstats_driver_start(GError **error) {
     return TRUE;
   if (!load_driver(error) || !load_kernels(error))
     return FALSE;
-  /* Scratch may hold anything, an earlier process's slots too. The top bits keep tags from 0. */
-  next_tag = ((uint64_t)g_random_int() << 32 | g_random_int()) >> 2 | UINT64_C(1) << 62;
+  /* Scratch may hold anything, an earlier process's slots too. */
+  stamp = random_bits();
+  next_tag = random_bits() | 1;
   g_atomic_int_set(&started, TRUE);
   return TRUE;
 }
@@ -107,7 +125,7 @@ static gboolean examine_gpu(CUdevice device, Gpu *gpu, GError **error) {
       !CUDA(error, cuFuncGetAttribute, &ptx_version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function))
     return FALSE;
   /* It is the code that counts: a new GPU may be running PTX meant for an old one. */
-  *gpu = (Gpu){multiprocessors, ptx_version >= FIRST_OVERLAPPING_PTX};
+  *gpu = (Gpu){multiprocessors * (REVERSE_BLOCKS ? 8 : 1), ptx_version >= FIRST_OVERLAPPING_PTX};
   return TRUE;
 }
 
@@ -143,7 +161,9 @@ gboolean nppstats_launch(const Gpu *gpu, const Grid *grid, Launch *launch, CUstr
       .attrs = &overlap,
       .numAttrs = gpu->overlaps_launches,
   };
-  launch->tag = atomic_fetch_add_explicit(&next_tag, 1, memory_order_relaxed);
+  launch->tag = atomic_fetch_add_explicit(&next_tag, TAG_STEP, memory_order_relaxed);
+  launch->stamp = stamp;
+  launch->is_reversed = REVERSE_BLOCKS;
   void *arguments[] = {launch};
   return CUDA(error, cuLaunchKernelEx, &config, (CUfunction)kernels[grid->kernel], arguments, NULL);
 }

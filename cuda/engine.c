@@ -1,6 +1,41 @@
 #include "cuda/engine.h"
 
+#include "core/check.h"
 #include "cuda/job.h"
+#include "cuda/tuning.h"
+
+static gboolean refuse_as_late(const Engine *engine, GError **error) {
+  return REFUSE(error, CUDA, "the GPU has not answered within %g s", engine->timeout_ms / 1e3);
+}
+
+gboolean nppstats_cuda_check_answers(Engine *engine, GError **error) {
+  if (!g_atomic_int_get(&engine->has_timed_out))
+    return TRUE;
+  if (nppstats_driver.cuStreamQuery(engine->stream) == CUDA_ERROR_NOT_READY)
+    return refuse_as_late(engine, error);
+  g_atomic_int_set(&engine->has_timed_out, FALSE);
+  return TRUE;
+}
+
+gboolean nppstats_cuda_nap(Engine *engine, gint64 start, GError **error) {
+  gint64 waited = g_get_monotonic_time() - start;
+  if (waited / 1000 >= engine->timeout_ms) {
+    g_atomic_int_set(&engine->has_timed_out, TRUE);
+    return refuse_as_late(engine, error);
+  }
+  /* Naps of a quarter of the wait so far add at most that much to it. */
+  g_usleep(CLAMP(waited / 4, MIN_NAP_MICROSECONDS, MAX_NAP_MICROSECONDS));
+  return nppstats_cuda_check_answers(engine, error);
+}
+
+gboolean nppstats_cuda_drain(Engine *engine, GError **error) {
+  gint64 start = g_get_monotonic_time();
+  while (nppstats_driver.cuStreamQuery(engine->stream) == CUDA_ERROR_NOT_READY) {
+    if (!nppstats_cuda_nap(engine, start, error))
+      return FALSE;
+  }
+  return CUDA(error, cuStreamSynchronize, engine->stream);
+}
 
 static void *allocate(NppStatsMemory memory, size_t bytes, GError **error) {
   if (memory == NPPSTATS_MEMORY_DEVICE) {
@@ -16,7 +51,7 @@ static void *engine_alloc(void *state, NppStatsMemory memory, size_t bytes, GErr
   Engine *engine = state;
   if (!CUDA(error, cuCtxPushCurrent, engine->context))
     return NULL;
-  void *data = allocate(memory, bytes, error);
+  void *data = nppstats_cuda_check_answers(engine, error) ? allocate(memory, bytes, error) : NULL;
   nppstats_leave_context();
   return data;
 }
@@ -26,7 +61,9 @@ static void engine_free_memory(void *state, NppStatsMemory memory, void *data) {
   Engine *engine = state;
   if (!CUDA(NULL, cuCtxPushCurrent, engine->context))
     return;
-  if (memory == NPPSTATS_MEMORY_DEVICE)
+  if (!nppstats_cuda_check_answers(engine, NULL))
+    g_atomic_int_set(&engine->has_left_memory, TRUE);
+  else if (memory == NPPSTATS_MEMORY_DEVICE)
     nppstats_driver.cuMemFree((uintptr_t)data);
   else
     nppstats_driver.cuMemFreeHost(data);
@@ -48,7 +85,7 @@ gboolean nppstats_cuda_buffer_reserve(Engine *engine, CudaBuffer *buffer, size_t
   };
   if (bytes <= buffer->bytes)
     return TRUE;
-  if (buffer->data && !CUDA(error, cuStreamSynchronize, engine->stream))
+  if (buffer->data && !nppstats_cuda_drain(engine, error))
     return FALSE;
   nppstats_cuda_buffer_clear(engine, buffer);
   bytes = MAX(bytes + MIN(bytes, MOST_HEADROOM), LEAST_BYTES);
@@ -67,7 +104,8 @@ static void engine_free(void *state) {
     nppstats_driver.cuEventDestroy(engine->producer_event);
   if (engine->owns_stream)
     nppstats_driver.cuStreamDestroy(engine->stream);
-  if (engine->retains_context)
+  /* Ending a context waits for its work. */
+  if (engine->retains_context && !engine->has_left_memory)
     nppstats_driver.cuDevicePrimaryCtxRelease(engine->device);
   g_array_unref(engine->last_tiles);
   g_free(engine);
@@ -102,6 +140,7 @@ static void *engine_new(const NppStatsOptions *options, GError **error) {
   *engine = (Engine){
       .context = options->context,
       .stream = options->stream,
+      .timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS,
       .staged_inputs = on_device,
       .scratch = on_device,
       .bins = on_device,
@@ -135,7 +174,9 @@ static gboolean engine_copy(void *state, void *to, const void *from, size_t byte
   Engine *engine = state;
   if (!CUDA(error, cuCtxPushCurrent, engine->context))
     return FALSE;
+  /* A copy of ordinary memory would wait for the stream inside the driver, with no deadline. */
   gboolean is_copied =
+      nppstats_cuda_drain(engine, error) &&
       CUDA(error, cuMemcpyAsync, (uintptr_t)to, (uintptr_t)from, bytes, engine->stream) &&
       CUDA(error, cuStreamSynchronize, engine->stream);
   nppstats_leave_context();

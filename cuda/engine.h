@@ -19,7 +19,10 @@ typedef struct {
   bool owns_stream;
   CUevent producer_event;
   const Gpu *gpu;
-  unsigned slow_waits; /* in a row, that spinning did not or would not have ended */
+  unsigned timeout_ms;
+  gint has_timed_out;   /* atomic; see nppstats_cuda_check_answers() */
+  gint has_left_memory; /* likewise */
+  unsigned slow_waits;  /* in a row, that spinning did not or would not have ended */
 
   /* The stream runs requests in order, so all jobs can share these. */
   CudaBuffer staged_inputs, scratch, bins;
@@ -29,6 +32,18 @@ typedef struct {
   CudaBuffer tile_table;
   bool tile_table_is_current;
 } Engine;
+
+/* The next three need the engine's context current.
+ *
+ * After a wait has timed out, the GPU may still use all that it was given. Until the stream is idle
+ * this fails, so nothing more is queued or waited for, and memory is left to the GPU, not freed. */
+gboolean nppstats_cuda_check_answers(Engine *engine, GError **error);
+
+/* Sleeps between two looks of a wait that began at `start`, or fails if it has lasted too long. */
+gboolean nppstats_cuda_nap(Engine *engine, gint64 start, GError **error);
+
+/* cuStreamSynchronize() with a deadline. */
+gboolean nppstats_cuda_drain(Engine *engine, GError **error);
 
 /* With the engine's context current. Growing waits for the stream and loses the contents. */
 gboolean nppstats_cuda_buffer_reserve(Engine *engine, CudaBuffer *buffer, size_t bytes,

@@ -147,10 +147,10 @@ gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error) {
     return TRUE;
   if (!CUDA(error, cuCtxPushCurrent, job->engine->context))
     return FALSE;
-  gboolean is_queued = queue(job, plan, error);
+  gboolean is_queued = nppstats_cuda_check_answers(job->engine, error) && queue(job, plan, error);
   /* Uploads already queued still read the caller's memory. */
   if (!is_queued)
-    nppstats_driver.cuStreamSynchronize(job->engine->stream);
+    nppstats_cuda_drain(job->engine, NULL);
   nppstats_leave_context();
   return is_queued;
 }
@@ -209,10 +209,7 @@ gboolean nppstats_cuda_is_ready(void *state) {
 
 /* A launch that failed writes nothing more, and only the stream can tell. */
 static gboolean may_still_finish(Job *job, GError **error) {
-  if (!CUDA(error, cuCtxPushCurrent, job->engine->context))
-    return FALSE;
   CUresult status = nppstats_driver.cuStreamQuery(job->engine->stream);
-  nppstats_leave_context();
   if (status == CUDA_ERROR_NOT_READY)
     return TRUE;
   if (!nppstats_driver_check(status, "cuStreamQuery", error))
@@ -239,22 +236,29 @@ static bool spin(Job *job, gint64 start) {
   return false;
 }
 
+static gboolean sleep_until_ready(Job *job, gint64 start, GError **error) {
+  while (!nppstats_cuda_is_ready(job)) {
+    bool is_long = g_get_monotonic_time() - start > QUERY_AFTER_MICROSECONDS;
+    if ((is_long && !may_still_finish(job, error)) || !nppstats_cuda_nap(job->engine, start, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean await_results(Job *job, GError **error) {
   if (nppstats_cuda_is_ready(job))
     return TRUE;
   gint64 start = g_get_monotonic_time();
   if (spin(job, start))
     return TRUE;
-  while (!nppstats_cuda_is_ready(job)) {
-    gint64 waited = g_get_monotonic_time() - start;
-    if (waited > QUERY_AFTER_MICROSECONDS && !may_still_finish(job, error)) {
-      nppstats_driver.cuStreamSynchronize(job->engine->stream);
-      return FALSE;
-    }
-    /* Naps of a quarter of the wait so far add at most that much to it. */
-    g_usleep(CLAMP(waited / 4, MIN_NAP_MICROSECONDS, MAX_NAP_MICROSECONDS));
-  }
-  return TRUE;
+  gboolean has_context = CUDA(error, cuCtxPushCurrent, job->engine->context);
+  gboolean is_ready = has_context && sleep_until_ready(job, start, error);
+  /* The caller takes its memory back, whatever the outcome. */
+  if (!is_ready)
+    nppstats_cuda_drain(job->engine, NULL);
+  if (has_context)
+    nppstats_leave_context();
+  return is_ready;
 }
 
 gboolean nppstats_cuda_wait(void *state, RawResults *results, GError **error) {

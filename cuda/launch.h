@@ -13,6 +13,8 @@ enum {
   BYTE_VALUES = 256,
   WARP_LANES = 32,
   PREFETCH_EVERY_RUN = 256,
+  /* Above what the largest image needs. A power of two. */
+  MAX_PARTS = 1 << 14,
 };
 
 typedef struct {
@@ -58,7 +60,8 @@ typedef struct {
   uint32_t first_block, parts, windows;
   uint32_t part_packs, part_edges;
   uint32_t words; /* bit channel * RAW_WORDS + word for each total to gather; bit 0 is the count */
-  /* Its first slot there: a gate for each window, then `parts` for each word and later window. */
+  /* Its first slot there: a Meeting for each window, then `parts` for each word and later window.
+   */
   uint32_t scratch;
   uint32_t results; /* its first slot there: one for each word, then one for each two bins */
   uint32_t bins;    /* index of its first bin */
@@ -69,6 +72,13 @@ typedef struct {
 typedef struct {
   uint64_t value, check;
 } Slot;
+
+/* Where the parts of a window find each other (device/meeting.cuh). It takes the place of a slot,
+ * and may start with any contents: 50 random bits tell those from what the parts write. */
+typedef struct {
+  uint64_t arrivals; /* the stamp, plus the parts that have come while more are to come */
+  uint64_t gate;     /* the tag, plus the parts that may still pass */
+} Meeting;
 
 typedef struct {
   uint64_t levels; /* 0 for even levels */
@@ -95,7 +105,8 @@ typedef struct {
 
 /* What a kernel needs late comes first, in the line that it reads first anyway. */
 typedef struct {
-  uint64_t tag; /* never 0, and used by no other launch */
+  uint64_t tag;   /* never 0, and far from that of any other launch */
+  uint64_t stamp; /* the same for all launches of a process */
   uint64_t scratch;
   uint64_t results; /* the host's slots; 0 where results stay on the device */
   Decoding decoding;
@@ -106,7 +117,8 @@ typedef struct {
   uint32_t searches;      /* whether bins are found by search, or else by division */
 
   uint32_t prefetch_spacing; /* PREFETCH_EVERY_RUN and up; 0 for none */
-  uint32_t has_one_plane;
+  uint16_t has_one_plane;
+  uint16_t is_reversed; /* for tests: blocks take the work from last to first */
   uint64_t plane_table; /* 0 where the planes are inline */
   uint64_t tile_table;  /* an entry for each block; 0 where the tiles are inline */
   uint32_t first_blocks[INLINE_TILES];

@@ -258,7 +258,8 @@ static void place_tile(Schedule *schedule, Tile *tile, const Plane *plane, uint6
   tile->part_edges = tile->edges * tile->height;
   uint64_t most = (uint64_t)MAX_THREAD_PACKS * schedule->grid.threads;
   if (items >= 2 * quota || items > most) {
-    tile->parts = MAX(items / quota, divide_up(items, most));
+    tile->parts = MAX(MIN(items / quota, MAX_PARTS - 1), divide_up(items, most));
+    g_assert(tile->parts < MAX_PARTS);
     tile->part_edges = divide_up(tile->part_edges, tile->parts);
     warps = divide_up(warps, tile->parts);
   }

@@ -43,4 +43,6 @@ enum {
   SPIN_PROBE_INTERVAL = 16,
   /* Asking the stream for an error takes a lock in the driver, so only a long wait does. */
   QUERY_AFTER_MICROSECONDS = 1000,
+  /* Far more than a shared GPU or a sanitizer delays the largest request. */
+  DEFAULT_TIMEOUT_MS = 120000,
 };

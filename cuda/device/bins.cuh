@@ -1,6 +1,7 @@
 // Device level: the bins that all parts of a window add to, in device memory.
 #pragma once
 
+#include "cuda/device/meeting.cuh"
 #include "cuda/device/slots.cuh"
 
 // Each channel has its own group of warps, so that short histograms take one round.
@@ -25,42 +26,43 @@ __device__ inline void for_each_bin(const Block &block, Visit visit) {
     visit(group.channel, bin, window.counts + bin);
 }
 
-// Called by all threads. The first part zeroes the bins, and then opens the gate.
+// Called by all threads, after take_turn(). The delegate's warp of the first part to come zeroes
+// the bins, and then opens the gate.
 __device__ inline void open_bins(const Block &block, const Launch &launch) {
-  if (block.part != 0)
+  if (warp_index() != block_warps() - 1 || block.tile.parts == 1)
     return;
-  for_each_bin(block, [](uint32_t, uint32_t, uint32_t *count) { __stcg(count, 0u); });
-  __syncthreads();
-  if (threadIdx.x == blockDim.x - 1)
-    open_gate(block.gate, launch);
+  __syncwarp();
+  if (block.turn != 0)
+    return;
+  for (const Window &window : block.windows) {
+    for (uint32_t bin = lane_index(); bin < window.bins; bin += WARP_LANES)
+      __stcg(window.counts + bin, 0u);
+  }
+  __syncwarp();
+  if (is_delegate())
+    open_gate(block, launch);
 }
 
 // Called by all threads, after a barrier behind the counting. A bin holds fewer than 2^32 samples
 // (core/check.c).
 template <typename Histogram>
 __device__ inline void add_to_bins(const Block &block, const Launch &launch) {
-  if (threadIdx.x == blockDim.x - 1)
-    await_gate(block.gate, launch);
+  const bool is_alone = block.tile.parts == 1;
+  if (is_delegate() && !is_alone)
+    pass_gate(block, launch);
   Histogram::settle(block);
   __syncthreads();
   for_each_bin(block, [&](uint32_t channel, uint32_t bin, uint32_t *count) {
-    if (uint32_t counted = Histogram::counted(channel, bin, launch))
-      atomicAdd(count, counted);
+    uint32_t counted = Histogram::counted(channel, bin, launch);
+    if (is_alone)
+      __stcg(count, counted);
+    else if (counted)
+      add_to(count, counted);
   });
-  // The last part reads the bins for the host once it has every part's totals, so they come first.
-  if (launch.results) {
-    __threadfence();
-    __syncthreads();
-  }
 }
 
-// Called by all threads of the last part, after it has gathered the others' totals. Their additions
-// reached L2 before those did, and the loads here go past L1.
+// Called by all threads of the last part, after it has gathered the others' totals.
 __device__ inline void close_bins(const Block &block, const Launch &launch) {
-  if (threadIdx.x == 0)
-    withdraw(block.gate);
-  if (!launch.results)
-    return;
   const Group group(block);
   const Window &window = block.windows[group.channel];
 #pragma unroll 4

@@ -24,6 +24,10 @@ __device__ inline unsigned block_warps() {
   return blockDim.x / WARP_LANES;
 }
 
+__device__ inline uint32_t block_number(const Launch &launch) {
+  return launch.is_reversed ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+}
+
 __device__ inline uint64_t address_of(const Rows &rows, uint32_t y, uint64_t byte) {
   return rows.address + y * rows.stride + byte;
 }
@@ -56,16 +60,20 @@ struct Block {
   Plane plane;
   Output output;
   uint32_t part;
+  uint32_t turn; // how many parts of its window came before it (meeting.cuh)
   uint32_t first_pack, end_pack;
 
   uint32_t first_bin; // 0 in the first window, which alone copies and has results of its totals
   Window windows[NPPSTATS_MAX_CHANNELS];
-  Slot *gate;
+  Meeting *meeting;
 
   uint32_t n_rows;          // of totals that the block gathers
   uint8_t rows[TILE_WORDS]; // the set bits of tile.words
   Slot *part_slots;         // `parts` for each row
 
+  __device__ bool is_last() const {
+    return turn == tile.parts - 1;
+  }
   __device__ bool is_masked() const {
     return plane.rows[ROWS_MASK].address;
   }
@@ -106,7 +114,7 @@ template <bool HAS_BINS>
 __device__ inline void find_share(Block &block, const Launch &launch, uint32_t sample_bytes) {
   const Tile &tile = block.tile;
   const uint32_t lane = lane_index();
-  const uint32_t place = blockIdx.x - tile.first_block;
+  const uint32_t place = block_number(launch) - tile.first_block;
   const uint32_t window = !HAS_BINS || place < tile.parts ? 0 : place / tile.parts;
   if (lane < PLANE_ROWS) {
     const Rows &rows = block.plane.rows[lane];
@@ -120,14 +128,16 @@ __device__ inline void find_share(Block &block, const Launch &launch, uint32_t s
     block.rows[__popc(tile.words & ((1u << lane) - 1))] = lane;
   if (lane == 0) {
     block.part = place - window * tile.parts;
+    block.turn = 0;
     block.first_pack = block.part * tile.part_packs;
     block.end_pack = min(block.first_pack + tile.part_packs, tile.packs * tile.height);
     block.first_bin = window * launch.window_bins;
     // Later windows gather only the count, to learn when their parts are done.
     block.n_rows = window ? 1 : __popc(tile.words);
     uint32_t earlier_rows = window ? __popc(tile.words) + window - 1 : 0;
-    block.gate = reinterpret_cast<Slot *>(launch.scratch) + tile.scratch + window;
-    block.part_slots = block.gate + (tile.windows - window) + earlier_rows * tile.parts;
+    Slot *scratch = reinterpret_cast<Slot *>(launch.scratch) + tile.scratch;
+    block.meeting = reinterpret_cast<Meeting *>(scratch + window);
+    block.part_slots = scratch + tile.windows + earlier_rows * tile.parts;
   }
 }
 
@@ -136,10 +146,11 @@ template <bool HAS_BINS>
 __device__ inline void find_work(Block &block, const Launch &launch, uint32_t sample_bytes) {
   // The first look at each line of the argument is slow, so several warps look at once.
   if (warp_index() == 0) {
+    const uint32_t number = block_number(launch);
     uint32_t row = 0;
     for (int i = 1; i < INLINE_TILES; i++)
-      row += launch.first_blocks[i] <= blockIdx.x;
-    load_entry(block.tile, launch.tile_table, launch.tile_table ? blockIdx.x : row, launch.tiles);
+      row += launch.first_blocks[i] <= number;
+    load_entry(block.tile, launch.tile_table, launch.tile_table ? number : row, launch.tiles);
     if (!launch.has_one_plane)
       load_entry(block.plane, launch.plane_table, block.tile.plane, launch.planes);
   } else if (warp_index() == 1 && launch.has_one_plane) {

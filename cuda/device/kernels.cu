@@ -29,21 +29,32 @@ __device__ inline void measure(const Launch &launch) {
   }
 
   await_earlier_launch();
-  if (has_bins) {
-    open_bins(block, launch);
+  const uint64_t ticket = draw_ticket(block);
+  if (has_bins)
     Histogram<KIND>::prepare(block, launch);
-  }
+  // Only bins need the turn so soon.
+  if (COUNTS)
+    take_turn(block, ticket, launch);
+  if (has_bins)
+    open_bins(block, launch);
   scan_channels<KIND, DOES>(block, launch, reduction);
   admit_next_launch();
+  if (!COUNTS)
+    take_turn(block, ticket, launch);
   __syncthreads();
 
-  if (has_bins)
+  if (has_bins) {
     add_to_bins<Histogram<KIND>>(block, launch);
-  if (block.part != block.tile.parts - 1) {
-    publish_part<DOES>(reduction, block, launch);
+    // Bins that stay on the device come with no totals.
+    if (!launch.results)
+      return;
+    __syncthreads();
+  }
+  if (!block.is_last()) {
+    publish_part<DOES>(reduction, block, launch, has_bins);
     return;
   }
-  gather_parts<DOES>(reduction, block, launch);
+  gather_parts<DOES>(reduction, block, launch, has_bins);
   if (has_bins)
     close_bins(block, launch);
   write_results(reduction, block, launch);

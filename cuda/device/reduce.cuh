@@ -133,10 +133,13 @@ __device__ inline Value from_bits(uint64_t bits) {
     return bits;
 }
 
-// For every part but the last, after a barrier behind hand_in().
+// For every part but the last to come, after a barrier behind hand_in(). The count, which warp 0
+// looks after, can vouch for what the block wrote to device memory before that barrier.
 template <unsigned DOES, typename Value>
 __device__ inline void publish_part(const Reduction<Value> &reduction, const Block &block,
-                                    const Launch &launch) {
+                                    const Launch &launch, bool vouches) {
+  if (vouches && warp_index() == 0)
+    fence_in_device();
   for_own_rows<DOES>(reduction, block, [&](uint32_t, auto operation, Value value, Slot *slots) {
     value = operation.across(value);
     if (lane_index() == 0)
@@ -144,39 +147,47 @@ __device__ inline void publish_part(const Reduction<Value> &reduction, const Blo
   });
 }
 
-// For the last part: waits for the others and fills in `total`. Ends with a barrier.
+// For the last part to come: waits for the others and fills in `total`. Its own value takes the
+// place of its slot, so the order is the same whichever part it is. Ends with a barrier, after
+// which the block may read what the others vouched for.
 template <unsigned DOES, typename Value>
 __device__ inline void gather_parts(Reduction<Value> &reduction, const Block &block,
-                                    const Launch &launch) {
+                                    const Launch &launch, bool vouched) {
   for_own_rows<DOES>(reduction, block, [&](uint32_t row, auto operation, Value value, Slot *slots) {
-    const uint64_t nothing = bits_of(decltype(operation)::template NEUTRAL<Value>);
-    const int others = block.tile.parts - 1;
+    const Value nothing = decltype(operation)::template NEUTRAL<Value>;
+    const Value own = operation.across(value);
+    const uint32_t parts = block.tile.parts;
+    const uint32_t own_part = block.part;
+    value = nothing;
 #pragma unroll 1
-    for (int first = 0; first < others; first += GATHER_DEPTH * WARP_LANES) {
-      Slot *own = slots + first + lane_index();
-      int remaining = others - first - lane_index();
+    for (uint32_t round = 0; round < parts; round += GATHER_DEPTH * WARP_LANES) {
+      auto part = [&](int i) { return round + i * WARP_LANES + lane_index(); };
+      auto is_other = [&](int i) { return part(i) < parts && part(i) != own_part; };
       Slot loaded[GATHER_DEPTH];
       uint64_t mismatch;
       do {
         mismatch = 0;
 #pragma unroll
         for (int i = 0; i < GATHER_DEPTH; i++)
-          loaded[i] = i * WARP_LANES < remaining ? load_slot(own + i * WARP_LANES)
-                                                 : Slot{nothing, nothing ^ launch.tag};
+          loaded[i] = is_other(i) ? load_slot(slots + part(i))
+                                  : Slot{bits_of(nothing), bits_of(nothing) ^ launch.tag};
 #pragma unroll
         for (int i = 0; i < GATHER_DEPTH; i++)
           mismatch |= loaded[i].value ^ loaded[i].check ^ launch.tag;
       } while (__any_sync(ALL_LANES, mismatch != 0));
 #pragma unroll
       for (int i = 0; i < GATHER_DEPTH; i++) {
-        value = operation.combine(value, from_bits<Value>(loaded[i].value));
-        if (i * WARP_LANES < remaining)
-          withdraw(own + i * WARP_LANES);
+        value =
+            operation.combine(value, part(i) == own_part ? own : from_bits<Value>(loaded[i].value));
+        if (is_other(i))
+          withdraw(slots + part(i));
       }
     }
     value = operation.across(value);
     if (lane_index() == 0)
       reduction.total[row] = value;
   });
+  if (vouched && warp_index() == 0)
+    fence_in_device();
   __syncthreads();
 }

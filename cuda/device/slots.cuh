@@ -1,7 +1,4 @@
 // Device level: values passed from block to block, and to the host.
-//
-// A block waits only for earlier blocks, and blocks start in order, so this needs no promise that
-// they all run at once.
 #pragma once
 
 #include "cuda/device/block.cuh"
@@ -29,19 +26,8 @@ __device__ inline void withdraw(Slot *slot) {
   store_slot(slot, 0, 0);
 }
 
-// A gate holds the parts of a window back until the first of them has zeroed its bins. It is open
-// when its `check` is the tag.
-__device__ inline void open_gate(Slot *gate, const Launch &launch) {
-  asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(&gate->check), "l"(launch.tag)
-               : "memory");
-}
-
-__device__ inline void await_gate(const Slot *gate, const Launch &launch) {
-  uint64_t check;
-  do {
-    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];"
-                 : "=l"(check)
-                 : "l"(&gate->check)
-                 : "memory");
-  } while (check != launch.tag);
+// Orders this thread's accesses, and those that a barrier has put before or after them, around a
+// slot that it publishes next or has just read.
+__device__ inline void fence_in_device() {
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
 }

@@ -20,7 +20,7 @@ typedef enum {
   NPPSTATS_ERROR_UNSUPPORTED, /* a combination that has no meaning */
   NPPSTATS_ERROR_MEMORY,      /* out of host memory */
   NPPSTATS_ERROR_NO_GPU,      /* no driver, no device at all, or a build without CUDA */
-  NPPSTATS_ERROR_CUDA,        /* a driver call failed; the message names it */
+  NPPSTATS_ERROR_CUDA,        /* a driver call failed, or the GPU did not answer in time */
 } NppStatsError;
 
 typedef enum {
@@ -39,6 +39,8 @@ typedef struct {
   /* "reference", "portable", "avx2" or "avx512". NULL takes the environment variable
    * NPPSTATS_CPU_KERNELS, or else the fastest that the processor runs. */
   const char *cpu_kernels;
+  /* How long to wait for the GPU before failing; 0 for two minutes. */
+  unsigned timeout_ms;
 } NppStatsOptions;
 
 /* The kernels that a NULL `cpu_kernels` takes; NULL if the environment names none that run here. */

@@ -139,11 +139,12 @@ def python_reads_a_histogram():
 def libraries_export_their_headers_and_no_more():
     stage = install()
     names = {"nppstats": r"\b(nppstats_\w+) *\(", "nppstats-npp": r"\b(npp(?!stats)\w+) *\("}
+    sonames = {"nppstats": 1, "nppstats-npp": 0}
     for package, files in headers(stage).items():
         text = run("cc", "-E", *flags("--cflags", package), *CUDA_FLAGS, *files)
         library = next(stage.rglob(f"lib{package}.so"))
         expect(exports(library) ^ set(re.findall(names[package], text)), set())
-        expect(dynamic_entries(library, "SONAME"), [f"lib{package}.so.0"])
+        expect(dynamic_entries(library, "SONAME"), [f"lib{package}.so.{sonames[package]}"])
 
 
 def plugins_export_only_their_entry_points():

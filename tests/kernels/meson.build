@@ -1,5 +1,5 @@
 kernel_test_support = static_library('kernel-test-support', 'case.c', 'variants.c',
-  dependencies: nppstats_dep)
+  include_directories: project_includes, dependencies: [glib_dep, math_dep])
 
 kernel_tests = {'known': [], 'properties': [], 'huge': ['slow']}
 # The thread sanitizer's shadow of a 4 GiB image would fill the machine.
@@ -15,3 +15,13 @@ foreach name, suites : kernel_tests
   test('kernels-' + name + '-gpu', program, args: ['--run-prefix', '/cuda'],
     protocol: 'tap', suite: ['gpu'] + suites, timeout: 900)
 endforeach
+
+if not have_cuda
+  subdir_done()
+endif
+
+# The same device code, launched by another build of cuda/driver.c.
+test('kernels-reversed-gpu',
+  executable('test-reversed', 'test-properties.c', '../../cuda/driver.c',
+    c_args: '-DREVERSE_BLOCKS=1', link_with: kernel_test_support, dependencies: core_internal_dep),
+  args: ['--run-prefix', '/cuda'], protocol: 'tap', suite: 'gpu', timeout: 900)

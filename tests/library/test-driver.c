@@ -160,6 +160,67 @@ static void submit_returns_while_the_gpu_is_busy_and_wait_sleeps(void) {
   nppstats_free(engine, NPPSTATS_MEMORY_PINNED, pinned);
 }
 
+static const NppStatsOptions impatient = {.backend = NPPSTATS_BACKEND_CUDA, .timeout_ms = 500};
+
+static void assert_late(GError **error) {
+  g_assert_error(*error, NPPSTATS_ERROR, NPPSTATS_ERROR_CUDA);
+  g_assert_cmpstr((*error)->message, ==, "the GPU has not answered within 0.5 s");
+  g_clear_error(error);
+}
+
+static NppStatsRows pinned_frame(NppStatsEngine *engine) {
+  void *pinned = nppstats_alloc(engine, NPPSTATS_MEMORY_PINNED, sizeof frame, NULL);
+  return (NppStatsRows){memcpy(pinned, frame, sizeof frame), WIDTH, NPPSTATS_MEMORY_PINNED};
+}
+
+static void a_stalled_gpu_is_an_error_until_it_answers_again(void) {
+  long objects = fake_cuda_live_objects();
+  NppStatsEngine *engine = nppstats_engine_new(&impatient, NULL);
+  NppStatsRows pixels = pinned_frame(engine);
+  NppStatsJob *job = nppstats_job_new(engine);
+  g_autoptr(GError) error = NULL;
+  fake_cuda_hold(true);
+  g_assert_false(measure(job, pixels, &error));
+  assert_late(&error);
+
+  /* The first launch has yet to read this job's tables. */
+  long launches = fake_cuda_calls("cuLaunchKernelEx");
+  g_assert_false(measure(job, pixels, &error));
+  assert_late(&error);
+  g_assert_cmpint(fake_cuda_calls("cuLaunchKernelEx"), ==, launches);
+  g_assert_false(nppstats_copy(engine, frame, pixels.data, sizeof frame, &error));
+  assert_late(&error);
+
+  fake_cuda_hold(false);
+  cuStreamSynchronize(CU_STREAM_LEGACY);
+  g_assert_true(measure(job, pixels, NULL));
+  nppstats_job_free(job);
+  nppstats_free(engine, NPPSTATS_MEMORY_PINNED, (void *)pixels.data);
+  nppstats_engine_free(engine);
+  g_assert_cmpint(fake_cuda_live_objects(), ==, objects);
+}
+
+/* Like the real driver's, the stand-in's frees wait for the stream. It checks what a launch reads.
+ */
+static void freeing_leaves_a_stalled_gpu_its_memory(void) {
+  NppStatsEngine *engine = nppstats_engine_new(&impatient, NULL);
+  NppStatsRows pixels = pinned_frame(engine);
+  NppStatsJob *jobs[] = {nppstats_job_new(engine), nppstats_job_new(engine)};
+  NppStatsImage image;
+  NppStatsRequest request = request_for(&image, pixels);
+  long frees = fake_cuda_calls("cuMemFree") + fake_cuda_calls("cuMemFreeHost");
+  fake_cuda_hold(true);
+  for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++)
+    g_assert_true(nppstats_submit(jobs[i], &request, NULL));
+  for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++)
+    nppstats_job_free(jobs[i]);
+  nppstats_free(engine, NPPSTATS_MEMORY_PINNED, (void *)pixels.data);
+  nppstats_engine_free(engine);
+  g_assert_cmpint(fake_cuda_calls("cuMemFree") + fake_cuda_calls("cuMemFreeHost"), ==, frees);
+  fake_cuda_hold(false);
+  cuStreamSynchronize(CU_STREAM_LEGACY);
+}
+
 static void an_old_driver_is_named(void) {
   if (g_test_subprocess()) {
     g_setenv("FAKE_CUDA_VERSION", "11080", TRUE);
@@ -183,6 +244,8 @@ int main(int argc, char **argv) {
   ADD(auto_takes_the_cpu_when_cuda_cannot_start);
   ADD(a_request_is_one_launch_and_uploads_only_its_areas);
   ADD(submit_returns_while_the_gpu_is_busy_and_wait_sleeps);
+  ADD(a_stalled_gpu_is_an_error_until_it_answers_again);
+  ADD(freeing_leaves_a_stalled_gpu_its_memory);
   ADD(an_old_driver_is_named);
   return g_test_run();
 }
