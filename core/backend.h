@@ -9,6 +9,7 @@
 typedef struct {
   const RawTotals *totals;
   const uint32_t *bins;
+  const uint64_t *cell_totals;
 } RawResults;
 
 /* The calls behind those of the same names in engine.h. `engine` and `job` are the backend's own

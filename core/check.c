@@ -1,6 +1,8 @@
 /* Refuses what a backend could not run, or could not total exactly. */
 #include "core/check.h"
 
+#include "core/maps.h"
+
 enum {
   SQUARES = NPPSTATS_MEASURE_SQUARES | NPPSTATS_MEASURE_DIFF_SQUARES,
   UNBINNED = NPPSTATS_MEASURE_ALL & ~NPPSTATS_MEASURE_BINS,
@@ -98,7 +100,8 @@ static gboolean check_image(const NppStatsRequest *request, const NppStatsImage 
                             GError **error) {
   if (image->channels < 1 || image->channels > NPPSTATS_MAX_CHANNELS)
     return REFUSE(error, UNSUPPORTED, "an image has 1 to 4 channels, not %u", image->channels);
-  if (!check_size(request, image, error) || !check_areas(image, error))
+  if (!check_size(request, image, error) || !check_areas(image, error) ||
+      !nppstats_check_maps(request, image, error))
     return FALSE;
   if (image->width == 0 || image->height == 0)
     return TRUE;
@@ -161,9 +164,9 @@ gboolean nppstats_check(const NppStatsRequest *request, Plan *plan, GError **err
   unsigned measured_channels = 0;
   for (size_t i = 0; i < request->n_images; i++) {
     const NppStatsImage *image = &request->images[i];
-    if (MAX(image->n_areas, 1) > NPPSTATS_MAX_AREAS - areas)
-      return REFUSE(error, SIZE, "a request holds at most %d areas", NPPSTATS_MAX_AREAS);
-    areas += MAX(image->n_areas, 1);
+    areas += CLAMP(image->n_areas, 1, UINT32_MAX) + MIN(image->n_maps, UINT32_MAX);
+    if (areas > NPPSTATS_MAX_AREAS)
+      return REFUSE(error, SIZE, "a request holds at most %d areas and maps", NPPSTATS_MAX_AREAS);
     if (!check_image(request, image, error))
       return FALSE;
     measured_channels |= nppstats_measured_channels(image);

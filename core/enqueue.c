@@ -5,8 +5,10 @@
 
 static gboolean check_inputs(const Plan *plan, GError **error) {
   const NppStatsRequest *request = &plan->request;
-  if (request->n_images != 1 || request->images->n_areas || request->images->copy)
-    return REFUSE(error, UNSUPPORTED, "an enqueued request has one image, no areas and no copy");
+  if (request->n_images != 1 || request->images->n_areas || request->images->n_maps ||
+      request->images->copy)
+    return REFUSE(error, UNSUPPORTED,
+                  "an enqueued request has one image, and no areas, maps or copy");
   const NppStatsImage *image = request->images;
   const NppStatsRows *inputs[] = {
       &image->pixels,           &image->reference,        &image->mask,

@@ -79,3 +79,9 @@ const uint32_t *nppstats_get_bins(const NppStatsJob *job, size_t image, size_t a
   g_return_val_if_fail(job->stage == JOB_DONE, NULL);
   return nppstats_layout_bins(&job->layout, job->raw.bins, image, area, channel);
 }
+
+const NppStatsCells *nppstats_get_cells(const NppStatsJob *job, size_t image, size_t map,
+                                        unsigned channel) {
+  g_return_val_if_fail(job->stage == JOB_DONE, NULL);
+  return nppstats_layout_cells(&job->layout, image, map, channel);
+}

@@ -1,12 +1,14 @@
 #include "core/layout.h"
 
 #include "core/check.h"
+#include "core/maps.h"
 #include "core/results.h"
 
 typedef struct {
   size_t first_area, n_areas;
   size_t cells; /* areas 1 to `cells` tile area 0, whose totals are pooled from theirs */
   unsigned channels, measured_channels;
+  size_t first_map, n_maps;
 } ImageLayout;
 
 typedef struct {
@@ -15,6 +17,12 @@ typedef struct {
   bool has_task;
   size_t totals, bins;
 } AreaLayout;
+
+typedef struct {
+  MapPlan plan;
+  bool has_task;
+  NppStatsCells channels[NPPSTATS_MAX_CHANNELS];
+} MapLayout;
 
 /* The bins of an empty area. Never written, so its pages cost nothing. */
 static uint32_t empty_bins[NPPSTATS_MAX_BINS];
@@ -25,6 +33,8 @@ void nppstats_layout_init(Layout *layout) {
       .images = g_array_new(FALSE, FALSE, sizeof(ImageLayout)),
       .areas = g_array_new(FALSE, FALSE, sizeof(AreaLayout)),
       .totals = g_array_new(FALSE, FALSE, sizeof(NppStatsTotals)),
+      .maps = g_array_new(FALSE, FALSE, sizeof(MapLayout)),
+      .zeros = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
   };
 }
 
@@ -33,6 +43,8 @@ void nppstats_layout_clear(Layout *layout) {
   g_array_unref(layout->images);
   g_array_unref(layout->areas);
   g_array_unref(layout->totals);
+  g_array_unref(layout->maps);
+  g_array_unref(layout->zeros);
 }
 
 /* How many areas after the first cover it exactly, row by row, with all of its totals; or 0. */
@@ -83,10 +95,11 @@ static NppStatsMeasure measure_from_bins(const Plan *plan, const Task *task) {
              : task->measure & NPPSTATS_MEASURE_VALUES;
 }
 
-/* Where the next task and area go. Both arrays are sized beforehand. */
+/* Where the next task, area and map go. The arrays are sized beforehand. */
 typedef struct {
   Task *task;
   AreaLayout *area;
+  MapLayout *map;
 } Cursor;
 
 static void plan_image(Plan *plan, const NppStatsImage *image, const ImageLayout *placed,
@@ -139,29 +152,59 @@ static void plan_image(Plan *plan, const NppStatsImage *image, const ImageLayout
   }
 }
 
+static void plan_maps(Plan *plan, const NppStatsImage *image, Cursor *next) {
+  for (size_t i = 0; i < image->n_maps; i++) {
+    MapLayout *map = next->map++;
+    Task task = nppstats_plan_map(plan, image, &image->maps[i], &map->plan);
+    map->has_task = task.width && task.height && map->plan.channels;
+    if (map->has_task)
+      *next->task++ = task;
+  }
+}
+
+static gboolean check_result_sizes(const Plan *plan, GError **error) {
+  if (plan->n_bins > NPPSTATS_MAX_REQUEST_BINS)
+    return REFUSE(error, BIN_COUNT,
+                  "the request's areas have %zu bins in all, past the limit of %d", plan->n_bins,
+                  NPPSTATS_MAX_REQUEST_BINS);
+  if (plan->n_cell_totals > NPPSTATS_MAX_CELL_TOTALS)
+    return REFUSE(error, SIZE, "the request's maps have %zu totals in all, past the limit of %d",
+                  plan->n_cell_totals, NPPSTATS_MAX_CELL_TOTALS);
+  return TRUE;
+}
+
 gboolean nppstats_layout_plan(Layout *layout, Plan *plan, GError **error) {
   const NppStatsRequest *request = &plan->request;
   g_array_set_size(layout->images, request->n_images);
   ImageLayout *images = (ImageLayout *)(void *)layout->images->data;
   size_t n_areas = 0;
+  size_t n_maps = 0;
   for (size_t i = 0; i < request->n_images; i++) {
     const NppStatsImage *image = &request->images[i];
-    images[i] = (ImageLayout){n_areas, MAX(image->n_areas, 1), count_cells(image, request->measure),
-                              image->channels, nppstats_measured_channels(image)};
+    images[i] = (ImageLayout){n_areas,
+                              MAX(image->n_areas, 1),
+                              count_cells(image, request->measure),
+                              image->channels,
+                              nppstats_measured_channels(image),
+                              n_maps,
+                              image->n_maps};
     n_areas += images[i].n_areas;
+    n_maps += image->n_maps;
   }
 
   g_array_set_size(layout->areas, n_areas);
-  g_array_set_size(layout->tasks, n_areas + request->n_images);
-  Cursor next = {(Task *)(void *)layout->tasks->data, (AreaLayout *)(void *)layout->areas->data};
+  g_array_set_size(layout->maps, n_maps);
+  g_array_set_size(layout->tasks, n_areas + n_maps + request->n_images);
+  Cursor next = {(Task *)(void *)layout->tasks->data, (AreaLayout *)(void *)layout->areas->data,
+                 (MapLayout *)(void *)layout->maps->data};
   plan->tasks = next.task;
-  for (size_t i = 0; i < request->n_images; i++)
+  for (size_t i = 0; i < request->n_images; i++) {
     plan_image(plan, &request->images[i], &images[i], &next);
+    plan_maps(plan, &request->images[i], &next);
+  }
   plan->n_tasks = next.task - plan->tasks;
-  if (plan->n_bins > NPPSTATS_MAX_REQUEST_BINS)
-    return REFUSE(error, BIN_COUNT,
-                  "the request's areas have %zu bins in all, past the limit of %d", plan->n_bins,
-                  NPPSTATS_MAX_REQUEST_BINS);
+  if (!check_result_sizes(plan, error))
+    return FALSE;
 
   g_array_set_size(layout->totals, plan->n_totals);
   layout->type = nppstats_sample_type(request->type);
@@ -213,7 +256,26 @@ static void collect_channel(Layout *layout, const ImageLayout *image, unsigned c
     nppstats_totals_keep(&totals[areas[0].totals], areas[0].measure);
 }
 
+static void collect_maps(Layout *layout, const uint64_t *totals) {
+  for (size_t i = 0; i < layout->maps->len; i++) {
+    MapLayout *map = &g_array_index(layout->maps, MapLayout, i);
+    if (!map->has_task) {
+      map->plan.first_total = 0;
+      size_t needed = map_arrays(&map->plan) * map_cells(&map->plan);
+      g_array_set_size(layout->zeros, MAX(layout->zeros->len, needed));
+    }
+  }
+  /* Only now will the zeros stay where they are. */
+  for (size_t i = 0; i < layout->maps->len; i++) {
+    MapLayout *map = &g_array_index(layout->maps, MapLayout, i);
+    const uint64_t *own = map->has_task ? totals : (void *)layout->zeros->data;
+    for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
+      nppstats_find_cells(&map->plan, own, channel, &map->channels[channel]);
+  }
+}
+
 void nppstats_layout_collect(Layout *layout, const RawResults *results) {
+  collect_maps(layout, results->cell_totals);
   for (size_t i = 0; i < layout->images->len; i++) {
     const ImageLayout *image = &g_array_index(layout->images, ImageLayout, i);
     for (unsigned channel = 0; channel < image->channels; channel++)
@@ -244,4 +306,14 @@ const uint32_t *nppstats_layout_bins(const Layout *layout, const uint32_t *bins,
       !(g_array_index(layout->images, ImageLayout, image).measured_channels >> channel & 1))
     return NULL;
   return found->has_task ? bins + found->bins + layout->bin_offset[channel] : empty_bins;
+}
+
+const NppStatsCells *nppstats_layout_cells(const Layout *layout, size_t image, size_t map,
+                                           unsigned channel) {
+  if (image >= layout->images->len)
+    return NULL;
+  const ImageLayout *placed = &g_array_index(layout->images, ImageLayout, image);
+  if (map >= placed->n_maps || channel >= placed->channels)
+    return NULL;
+  return &g_array_index(layout->maps, MapLayout, placed->first_map + map).channels[channel];
 }

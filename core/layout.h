@@ -1,4 +1,4 @@
-/* Turns a request's areas into tasks, and the tasks' raw totals back into each area's. */
+/* Turns a request's areas and maps into tasks, and the tasks' raw results back into theirs. */
 #pragma once
 
 #include "core/backend.h"
@@ -6,7 +6,8 @@
 typedef struct {
   const SampleType *type;
   size_t bin_offset[NPPSTATS_MAX_CHANNELS + 1];
-  GArray *tasks, *images, *areas, *totals;
+  GArray *tasks, *images, *areas, *totals, *maps;
+  GArray *zeros; /* the cell totals of maps that have no pixels */
 } Layout;
 
 void nppstats_layout_init(Layout *layout);
@@ -22,3 +23,5 @@ const NppStatsTotals *nppstats_layout_totals(const Layout *layout, size_t image,
                                              unsigned channel);
 const uint32_t *nppstats_layout_bins(const Layout *layout, const uint32_t *bins, size_t image,
                                      size_t area, unsigned channel);
+const NppStatsCells *nppstats_layout_cells(const Layout *layout, size_t image, size_t map,
+                                           unsigned channel);

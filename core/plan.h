@@ -3,6 +3,8 @@
 
 #include <nppstats/nppstats.h>
 
+#include "core/cells.h"
+
 typedef struct {
   const char *name;
   unsigned size; /* bytes of a sample, both parts of a complex one */
@@ -18,6 +20,31 @@ static inline unsigned nppstats_measured_channels(const NppStatsImage *image) {
   return ((1u << image->channels) - 1) & ~image->skip;
 }
 
+/* A map's results are an array of 64-bit totals for each word of each measured channel. */
+typedef struct {
+  NppStatsMapOperation operation;
+  Axis across, down;
+  unsigned channels;  /* a bit for each that is measured */
+  unsigned words;     /* a bit for each of the operation's that is wanted */
+  size_t first_total; /* among the plan's cell totals */
+} MapPlan;
+
+static inline size_t map_cells(const MapPlan *map) {
+  return (size_t)map->across.cells * map->down.cells;
+}
+
+static inline size_t map_arrays(const MapPlan *map) {
+  return (size_t)__builtin_popcount(map->channels) * __builtin_popcount(map->words);
+}
+
+/* Where an array that the map has starts, among the plan's cell totals. */
+static inline size_t map_array(const MapPlan *map, unsigned channel, unsigned word) {
+  size_t channels_before = __builtin_popcount(map->channels & ((1u << channel) - 1));
+  size_t words_before = __builtin_popcount(map->words & ((1u << word) - 1));
+  return map->first_total +
+         (channels_before * __builtin_popcount(map->words) + words_before) * map_cells(map);
+}
+
 /* One rectangle of one image, never empty. */
 typedef struct {
   const NppStatsImage *image;
@@ -26,6 +53,7 @@ typedef struct {
   bool copy;               /* write this rectangle of image->copy */
   size_t totals;           /* index of channel 0's RawTotals; the other channels follow */
   size_t bins;             /* index of its first bin; channel c starts Plan.bin_offset[c] later */
+  const MapPlan *map;      /* if set, it has cells, and no copy, RawTotals or bins */
 } Task;
 
 /* Valid during a backend's submit only, since the tasks point into the caller's request. */
@@ -40,4 +68,5 @@ typedef struct {
   size_t n_tasks;
   size_t n_totals;
   size_t n_bins;
+  size_t n_cell_totals;
 } Plan;

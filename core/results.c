@@ -163,6 +163,39 @@ int64_t nppstats_figure_scaled(const NppStatsTotals *totals, NppStatsFigure figu
   return scale_whole(whole_total(totals, formula->word), formula->root, scale, bits);
 }
 
+static const uint64_t *cell_array(const NppStatsCells *cells, RawWord word) {
+  const uint64_t *arrays[] = {cells->count, cells->sum,      cells->squares,      cells->min,
+                              cells->max,   cells->diff_sum, cells->diff_squares, cells->diff_max};
+  G_STATIC_ASSERT(G_N_ELEMENTS(arrays) == RAW_WORDS);
+  return arrays[word];
+}
+
+NppStatsTotals nppstats_cell_totals(const NppStatsCells *cells, size_t cell) {
+  NppStatsTotals totals = {0};
+  g_return_val_if_fail(cells->count && cell < cells->n_cells, totals);
+  totals.count = cells->count[cell];
+#pragma GCC unroll 8
+  for (RawWord word = RAW_SUM; word < RAW_WORDS; word++) {
+    const uint64_t *array = cell_array(cells, word);
+    NUMBER(&totals, word).whole.low = array ? array[cell] : 0;
+  }
+  return totals;
+}
+
+void nppstats_cell_figures(const NppStatsCells *cells, NppStatsFigure figure, double *figures) {
+  g_return_if_fail(cells->count);
+  const Formula *formula = nppstats_formula(figure);
+  const uint64_t *array = formula ? cell_array(cells, formula->word) : NULL;
+  for (size_t cell = 0; cell < cells->n_cells; cell++) {
+    if (array) {
+      figures[cell] = formula_apply(*formula, (double)array[cell], (double)cells->count[cell]);
+    } else {
+      NppStatsTotals totals = nppstats_cell_totals(cells, cell);
+      figures[cell] = nppstats_figure(&totals, figure);
+    }
+  }
+}
+
 double nppstats_psnr(const NppStatsTotals *totals, double peak) {
   return 10 * log10(peak * peak / nppstats_figure(totals, NPPSTATS_MSE));
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   Engine *engine;
-  Buffer totals, bins;
+  Buffer totals, bins, cell_totals;
 } Job;
 
 static void *engine_new(const NppStatsOptions *options, GError **error) {
@@ -67,6 +67,7 @@ static void job_free(void *data) {
   Job *job = data;
   free(job->totals.data);
   free(job->bins.data);
+  free(job->cell_totals.data);
   g_free(job);
 }
 
@@ -94,14 +95,16 @@ static gboolean submit(void *data, const Plan *plan, GError **error) {
   Job *job = data;
   if (!check_memory(&plan->request, error) ||
       !nppstats_buffer_reserve(&job->totals, plan->n_totals * sizeof(RawTotals), error) ||
-      !nppstats_buffer_reserve(&job->bins, plan->n_bins * sizeof(uint32_t), error))
+      !nppstats_buffer_reserve(&job->bins, plan->n_bins * sizeof(uint32_t), error) ||
+      !nppstats_buffer_reserve(&job->cell_totals, plan->n_cell_totals * sizeof(uint64_t), error))
     return FALSE;
   Engine *engine = job->engine;
   if (plan->n_bins && !nppstats_histogram_prepare(&engine->histogram, plan, error))
     return FALSE;
 
   memset(job->bins.data, 0, plan->n_bins * sizeof(uint32_t));
-  nppstats_run_tasks(engine->kernels, &engine->histogram, plan, job->totals.data, job->bins.data);
+  nppstats_run_tasks(engine->kernels, &engine->histogram, plan, job->totals.data, job->bins.data,
+                     job->cell_totals.data);
   return TRUE;
 }
 
@@ -111,7 +114,7 @@ static gboolean is_ready(void *job) {
 
 static gboolean collect(void *data, RawResults *results, GError **error) {
   const Job *job = data;
-  *results = (RawResults){job->totals.data, job->bins.data};
+  *results = (RawResults){job->totals.data, job->bins.data, job->cell_totals.data};
   return TRUE;
 }
 

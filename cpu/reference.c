@@ -203,3 +203,71 @@ void nppstats_reference_run(const Plan *plan, const Task *task, RawTotals *total
     memcpy((uint8_t *)image->copy + y * image->copy_stride + left, address(&image->pixels, y, left),
            task->width * pixel_bytes);
 }
+
+/* A map operation gives the words of one channel of one cell. `map` is the task that it is part of,
+ * and bounds the neighbours that it may read. */
+typedef RawTotals MapOperation(const NppStatsRequest *request, const Task *map, const Task *cell,
+                               unsigned channel);
+
+static RawTotals cell_moments(const NppStatsRequest *request, const Task *map, const Task *cell,
+                              unsigned channel) {
+  return measure_channel(request, cell, channel, NULL);
+}
+
+/* NaN for a sample that is masked or outside the map. */
+static double map_sample(const NppStatsRequest *request, const Task *map, size_t x, size_t y,
+                         unsigned channel) {
+  const NppStatsImage *image = map->image;
+  if (x >= map->x + map->width || y >= map->y + map->height ||
+      (image->mask.data && *address(&image->mask, y, x) == 0))
+    return NAN;
+  size_t size = nppstats_sample_type(request->type)->size;
+  size_t offset = (x * image->channels + channel) * size;
+  return read_sample(request, address(&image->pixels, y, offset), size).real;
+}
+
+/* A cell has fewer than 2^32 steps, each below 2^16. */
+static void add_step(RawValue *count_sum_squares, double step) {
+  if (isnan(step))
+    return;
+  count_sum_squares[0].whole++;
+  count_sum_squares[1].whole += (uint64_t)fabs(step);
+  count_sum_squares[2].whole += (uint64_t)(step * step);
+}
+
+static RawTotals cell_gradient(const NppStatsRequest *request, const Task *map, const Task *cell,
+                               unsigned channel) {
+  RawTotals totals = {0};
+  for (size_t y = cell->y; y < cell->y + cell->height; y++) {
+    for (size_t x = cell->x; x < cell->x + cell->width; x++) {
+      double here = map_sample(request, map, x, y, channel);
+      add_step(&totals.word[STEP_X_COUNT], map_sample(request, map, x + 1, y, channel) - here);
+      add_step(&totals.word[STEP_Y_COUNT], map_sample(request, map, x, y + 1, channel) - here);
+    }
+  }
+  return totals;
+}
+
+static MapOperation *const map_operations[] = {
+    [NPPSTATS_MAP_MOMENTS] = cell_moments,
+    [NPPSTATS_MAP_GRADIENT] = cell_gradient,
+};
+
+void nppstats_reference_map(const Plan *plan, const Task *task, uint64_t *cell_totals) {
+  const MapPlan *map = task->map;
+  for (size_t index = 0; index < map_cells(map); index++) {
+    Span columns = cell_span(map->across, index % map->across.cells);
+    Span rows = cell_span(map->down, index / map->across.cells);
+    const Task cell = {task->image,           task->x + columns.first,
+                       task->y + rows.first,  columns.end - columns.first,
+                       rows.end - rows.first, task->measure};
+    for (unsigned channels = map->channels; channels; channels &= channels - 1) {
+      unsigned channel = __builtin_ctz(channels);
+      RawTotals totals = map_operations[map->operation](&plan->request, task, &cell, channel);
+      for (unsigned word = 0; word < CELL_WORDS; word++) {
+        if (map->words >> word & 1)
+          cell_totals[map_array(map, channel, word) + index] = totals.word[word].whole;
+      }
+    }
+  }
+}

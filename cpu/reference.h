@@ -6,3 +6,6 @@
 
 /* `totals` and `bins` are the task's own. The bins arrive zeroed. */
 void nppstats_reference_run(const Plan *plan, const Task *task, RawTotals *totals, uint32_t *bins);
+
+/* For a task with a map. `cell_totals` are the plan's. */
+void nppstats_reference_map(const Plan *plan, const Task *task, uint64_t *cell_totals);

@@ -112,7 +112,7 @@ static void run_blocks(const Runner *runner, const Block *whole, NppStatsMeasure
 
 static bool are_side_by_side(const Task *left, const Task *right) {
   return left->image == right->image && left->x + left->width == right->x && left->y == right->y &&
-         left->height == right->height && left->copy == right->copy;
+         left->height == right->height && left->copy == right->copy && !right->map;
 }
 
 static void run_task(const Runner *runner, const Task *task) {
@@ -203,11 +203,15 @@ static const Task *run_row(const Runner *runner, const Task *first) {
 }
 
 void nppstats_run_tasks(const Kernels *kernels, Histogram *histogram, const Plan *plan,
-                        RawTotals *totals, uint32_t *bins) {
+                        RawTotals *totals, uint32_t *bins, uint64_t *cell_totals) {
   Runner runner = {kernels, histogram, plan, nppstats_sample_type(plan->request.type),
                    totals,  bins};
   for (size_t i = 0; i < plan->n_tasks; i++) {
     const Task *task = &plan->tasks[i];
+    if (task->map) {
+      nppstats_reference_map(plan, task, cell_totals);
+      continue;
+    }
     if (!kernels) {
       nppstats_reference_run(plan, task, totals + task->totals, bins + task->bins);
       continue;

@@ -3,7 +3,6 @@
 
 #include "cpu/histogram.h"
 
-/* Without `kernels`, runs the reference. `totals` and `bins` are the plan's, and the bins arrive
- * zeroed. */
+/* Without `kernels`, runs the reference. The results are the plan's, and the bins arrive zeroed. */
 void nppstats_run_tasks(const Kernels *kernels, Histogram *histogram, const Plan *plan,
-                        RawTotals *totals, uint32_t *bins);
+                        RawTotals *totals, uint32_t *bins, uint64_t *cell_totals);

@@ -11,13 +11,14 @@ typedef struct {
   Staging staging;
   GArray *planes, *tiles;
   GArray *tile_totals; /* for each tile, the index of its first RawTotals */
-  GArray *totals, *bins;
-  BinMap bin_maps[NPPSTATS_MAX_CHANNELS];
+  GArray *totals;
 
-  /* Result slots, then the tables of planes and tiles. */
+  /* Result slots, bins and cell totals, then the tables of planes and tiles. */
   CudaBuffer pinned;
+  RawResults results;
   uint64_t tag;
   size_t collected_tiles;
+  uint32_t collected_windows; /* of the next tile, after its first */
 } Job;
 
 #define ITEMS(array, Type) ((Type *)(void *)(array)->data)
@@ -30,7 +31,6 @@ void *nppstats_cuda_job_new(void *engine) {
       .tiles = g_array_new(FALSE, FALSE, sizeof(Tile)),
       .tile_totals = g_array_new(FALSE, FALSE, sizeof(size_t)),
       .totals = g_array_new(FALSE, FALSE, sizeof(RawTotals)),
-      .bins = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
       .pinned = {NPPSTATS_MEMORY_PINNED},
   };
   nppstats_staging_init(&job->staging);
@@ -45,7 +45,6 @@ void nppstats_cuda_job_free(void *state) {
   g_array_unref(job->tiles);
   g_array_unref(job->tile_totals);
   g_array_unref(job->totals);
-  g_array_unref(job->bins);
   g_free(job);
 }
 
@@ -91,7 +90,9 @@ static gboolean attach_memory(Job *job, const Plan *plan, Schedule *schedule, GE
   Launch *launch = &schedule->launch;
   size_t plane_bytes = job->planes->len > INLINE_PLANES ? job->planes->len * sizeof(Plane) : 0;
   size_t tile_bytes = job->tiles->len > INLINE_TILES ? schedule->grid.blocks * sizeof(Tile) : 0;
-  size_t planes_at = whole_lines(schedule->result_slots * sizeof(Slot));
+  size_t bins_at = whole_lines(schedule->result_slots * sizeof(Slot));
+  size_t cells_at = bins_at + whole_lines(plan->n_bins * sizeof(uint32_t));
+  size_t planes_at = cells_at + whole_lines(plan->n_cell_totals * sizeof(uint64_t));
   size_t tiles_at = planes_at + whole_lines(plane_bytes);
   if (!nppstats_cuda_buffer_reserve(engine, &job->pinned, tiles_at + tile_bytes, error) ||
       !nppstats_cuda_buffer_reserve(engine, &engine->bins, plan->n_bins * sizeof(uint32_t),
@@ -103,9 +104,14 @@ static gboolean attach_memory(Job *job, const Plan *plan, Schedule *schedule, GE
   char *pinned = job->pinned.data;
   launch->results = (uintptr_t)pinned;
   launch->scratch = (uintptr_t)engine->scratch.data;
-  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
-    launch->bins[channel].counts =
-        (uintptr_t)engine->bins.data + plan->bin_offset[channel] * sizeof(uint32_t);
+  launch->cells = (uintptr_t)pinned + cells_at;
+  for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
+    size_t offset = plan->bin_offset[channel] * sizeof(uint32_t);
+    launch->bins[channel].counts = (uintptr_t)engine->bins.data + offset;
+    launch->bins[channel].results = (uintptr_t)pinned + bins_at + offset;
+  }
+  job->results.bins = (void *)(pinned + bins_at);
+  job->results.cell_totals = (void *)(pinned + cells_at);
   if (plane_bytes)
     launch->plane_table = (uintptr_t)memcpy(pinned + planes_at, job->planes->data, plane_bytes);
   return !tile_bytes || share_tiles(job, schedule, (Tile *)(void *)(pinned + tiles_at), error);
@@ -131,18 +137,18 @@ static gboolean queue(Job *job, const Plan *plan, GError **error) {
       !nppstats_launch(engine->gpu, &schedule.grid, &schedule.launch, engine->stream, error))
     return FALSE;
   job->tag = schedule.launch.tag;
-  memcpy(job->bin_maps, schedule.launch.bins, sizeof job->bin_maps);
   return TRUE;
 }
 
 gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error) {
   Job *job = state;
   job->collected_tiles = 0;
-  g_array_set_size(job->bins, plan->n_bins);
+  job->collected_windows = 0;
   g_array_set_size(job->planes, plan->request.n_images);
   g_array_set_size(job->tiles, plan->n_tasks);
   g_array_set_size(job->tile_totals, plan->n_tasks);
   g_array_set_size(job->totals, plan->n_totals);
+  job->results.totals = ITEMS(job->totals, RawTotals);
   if (plan->n_tasks == 0)
     return TRUE;
   if (!CUDA(error, cuCtxPushCurrent, job->engine->context))
@@ -161,42 +167,33 @@ static bool take_slot(const Slot *slot, uint64_t tag, uint64_t *value) {
   return (check ^ *value) == tag;
 }
 
-static bool collect_bins(const Slot *slot, uint64_t tag, uint32_t *bins, uint32_t count) {
-  enum {
-    SLOTS_AHEAD = 128
-  };
-  for (uint32_t bin = 0; bin < count; bin += 2) {
-    uint64_t pair = 0;
-    __builtin_prefetch(slot + SLOTS_AHEAD);
-    if (!take_slot(slot++, tag, &pair))
-      return false;
-    bins[bin] = (uint32_t)pair;
-    if (bin + 1 < count)
-      bins[bin + 1] = pair >> 32;
-  }
-  return true;
-}
-
-/* False if some of the tile's results have yet to arrive. */
-static bool collect_tile(Job *job, size_t index) {
+static bool collect_totals(const Job *job, size_t index, const Slot *slot) {
   const Tile *tile = &ITEMS(job->tiles, Tile)[index];
-  const Plane *plane = &ITEMS(job->planes, Plane)[tile->plane];
-  const Slot *slot = (const Slot *)job->pinned.data + tile->results;
   RawTotals *totals = &ITEMS(job->totals, RawTotals)[ITEMS(job->tile_totals, size_t)[index]];
   for (uint32_t rows = tile->words; rows; rows &= rows - 1) {
     unsigned row = __builtin_ctz(rows);
     if (!take_slot(slot++, job->tag, &totals[row / RAW_WORDS].word[row % RAW_WORDS].whole))
       return false;
   }
-  for (size_t channel = 0, first_bin = tile->bins; channel < plane->channels; channel++) {
-    const BinMap *map = &job->bin_maps[channel];
+  for (size_t channel = 1; channel < ITEMS(job->planes, Plane)[tile->plane].channels; channel++)
     totals[channel].word[RAW_COUNT] = totals[0].word[RAW_COUNT];
-    if ((tile->flags & TILE_HAS_BINS) && (plane->measured_channels >> channel & 1) &&
-        !collect_bins(slot + map->first_result, job->tag, ITEMS(job->bins, uint32_t) + first_bin,
-                      map->count))
+  return true;
+}
+
+/* False if some of the tile's results have yet to arrive. */
+static bool collect_tile(Job *job, size_t index) {
+  const Tile *tile = &ITEMS(job->tiles, Tile)[index];
+  const Slot *slots = (const Slot *)job->pinned.data + tile->results;
+  uint64_t count = 0;
+  for (; job->collected_windows + 1 < tile->windows; job->collected_windows++) {
+    const Slot *later = slots + __builtin_popcount(tile->words) + job->collected_windows;
+    if (!take_slot(later, job->tag, &count))
       return false;
-    first_bin += map->count;
   }
+  if (tile->flags & TILE_IS_MAP ? !take_slot(slots, job->tag, &count)
+                                : !collect_totals(job, index, slots))
+    return false;
+  job->collected_windows = 0;
   return true;
 }
 
@@ -263,6 +260,6 @@ static gboolean await_results(Job *job, GError **error) {
 
 gboolean nppstats_cuda_wait(void *state, RawResults *results, GError **error) {
   Job *job = state;
-  *results = (RawResults){ITEMS(job->totals, RawTotals), ITEMS(job->bins, uint32_t)};
+  *results = job->results;
   return await_results(job, error);
 }

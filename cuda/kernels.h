@@ -16,7 +16,7 @@ typedef enum {
   KIND_COMPLEX_DOUBLE,
 } Kind;
 
-/* What a kernel can do: the NPPSTATS_MEASURE flags, and two more. */
+/* What a kernel can do: the NPPSTATS_MEASURE flags, and some more. */
 enum {
   DOES_SUM = NPPSTATS_MEASURE_SUM,
   DOES_SQUARES = NPPSTATS_MEASURE_SQUARES,
@@ -26,6 +26,7 @@ enum {
   DOES_BINS = NPPSTATS_MEASURE_BINS,
   DOES_COPY = 1 << 8,
   DOES_CHANNELS = 1 << 9, /* more than one */
+  DOES_MAPS = 1 << 10,    /* only with DOES_BINS */
   DOES_ANY_DIFF = DOES_DIFF | DOES_COPY | DOES_CHANNELS,
   DOES_MOMENTS = DOES_VALUES | DOES_ANY_DIFF,
 };
@@ -41,7 +42,7 @@ enum {
   KERNEL(int8_bins, KIND_INT8, DOES_BINS | DOES_CHANNELS)                                          \
   KERNEL(int8_bins_diff, KIND_INT8, DOES_ANY_DIFF | DOES_BINS)                                     \
   KERNEL(int8_moments, KIND_INT8, DOES_MOMENTS)                                                    \
-  KERNEL(int8_all, KIND_INT8, DOES_MOMENTS | DOES_BINS)                                            \
+  KERNEL(int8_all, KIND_INT8, DOES_MOMENTS | DOES_BINS | DOES_MAPS)                                \
   KERNEL(int16_sum, KIND_INT16, DOES_SUM | DOES_CHANNELS)                                          \
   KERNEL(int16_squares, KIND_INT16, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \
   KERNEL(int16_values, KIND_INT16, DOES_VALUES | DOES_CHANNELS)                                    \
@@ -51,7 +52,7 @@ enum {
   KERNEL(int16_bins, KIND_INT16, DOES_BINS | DOES_CHANNELS)                                        \
   KERNEL(int16_bins_diff, KIND_INT16, DOES_ANY_DIFF | DOES_BINS)                                   \
   KERNEL(int16_moments, KIND_INT16, DOES_MOMENTS)                                                  \
-  KERNEL(int16_all, KIND_INT16, DOES_MOMENTS | DOES_BINS)                                          \
+  KERNEL(int16_all, KIND_INT16, DOES_MOMENTS | DOES_BINS | DOES_MAPS)                              \
   KERNEL(int32_error, KIND_INT32, DOES_DIFF_SUM)                                                   \
   KERNEL(int32_all, KIND_INT32, DOES_MOMENTS)                                                      \
   KERNEL(float_squares, KIND_FLOAT, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \

@@ -1,9 +1,10 @@
 /* The one argument of every kernel. Shared with device code; addresses are the device's. */
 #pragma once
 
+#include <assert.h>
 #include <nppstats/request.h>
 
-#include "core/figures.h"
+#include "core/cells.h"
 
 enum {
   /* Up to this many planes and tiles travel in the argument; more go in tables. */
@@ -40,7 +41,18 @@ enum {
   TILE_ALIGNED = 1 << 0, /* every pack of every input starts on a vector */
   TILE_COPIES = 1 << 1,
   TILE_HAS_BINS = 1 << 2,
+  TILE_IS_MAP = 1 << 3, /* then TILE_ALIGNED is about words, of at most two channels */
 };
+
+/* A map, cut up for the GPU (device/maps.cuh). A window is a run of its cells. */
+typedef struct {
+  Axis across, down;
+  uint32_t window_cells; /* a multiple of MAP_RUN_CELLS */
+  uint32_t slices;       /* teams that share the rows of a cell */
+  uint8_t team_width_shift, team_height_shift;
+  uint8_t operation;
+  uint8_t words; /* a bit for each of the operation's to gather */
+} MapCut;
 
 /* A task, cut up for the GPU. Each row is `head` pixels, then `packs` whole packs, then the rest.
  * The head and the rest are read as `edges` partial packs.
@@ -50,21 +62,28 @@ enum {
 typedef struct {
   uint64_t x, width;
   uint32_t y, height;
-  uint32_t pack_pixels;
-  uint32_t head, packs, edges;
-  /* Tiles that copy cover their image between them. So each copies the whole of its last pack, this
-   * many pixels past its width at most, and leaves its head to its left neighbour. */
-  uint32_t overhang;
-  uint32_t row_multiplier, row_shift; /* pack n is in row (2n * multiplier) >> (32 + shift) */
+  union {
+    struct {
+      uint32_t pack_pixels;
+      uint32_t head, packs, edges;
+      /* Tiles that copy cover their image between them. So each copies the whole of its last pack,
+       * this many pixels past its width at most, and leaves its head to its left neighbour. */
+      uint32_t overhang;
+      uint32_t row_multiplier, row_shift; /* pack n is in row (2n * multiplier) >> (32 + shift) */
+      uint32_t part_packs, part_edges;
+    };
+    MapCut map;
+  };
   uint32_t plane, flags;
   uint32_t first_block, parts, windows;
-  uint32_t part_packs, part_edges;
   uint32_t words; /* bit channel * RAW_WORDS + word for each total to gather; bit 0 is the count */
   /* Its first slot there: a Meeting for each window, then `parts` for each word and later window.
-   */
+   * A map with several parts then has a table for each window. */
   uint32_t scratch;
-  uint32_t results; /* its first slot there: one for each word, then one for each two bins */
-  uint32_t bins;    /* index of its first bin */
+  /* Its first slot there: one for each word, then one for each later window. A window's first slot
+   * arrives after its bins or cells. */
+  uint32_t results;
+  uint32_t bins; /* index of its first bin, or of a map's first cell total */
 } Tile;
 
 /* A value that shows whether it has arrived: `check` is the value xor the launch's tag. So slots
@@ -81,13 +100,13 @@ typedef struct {
 } Meeting;
 
 typedef struct {
-  uint64_t levels; /* 0 for even levels */
-  uint64_t counts; /* where the bins of a tile whose `bins` is 0 are added up */
+  uint64_t levels;  /* 0 for even levels */
+  uint64_t counts;  /* where the bins of a tile whose `bins` is 0 are added up */
+  uint64_t results; /* where the host finds them */
   uint32_t count;
   int32_t lower;
   uint32_t width, wider_bins;
-  uint32_t reciprocal;   /* (2^32 - 1) / width */
-  uint32_t first_result; /* among the slots of a tile's bins */
+  uint32_t reciprocal; /* (2^32 - 1) / width */
 } BinMap;
 
 /* Applied to each 32-bit word of integer samples, in this order. */
@@ -109,6 +128,7 @@ typedef struct {
   uint64_t stamp; /* the same for all launches of a process */
   uint64_t scratch;
   uint64_t results; /* the host's slots; 0 where results stay on the device */
+  uint64_t cells;   /* the host's cell totals */
   Decoding decoding;
   uint32_t bias; /* what `flip` adds to a signed sample */
 
@@ -128,6 +148,16 @@ typedef struct {
   Tile tiles[INLINE_TILES];
   Plane planes[INLINE_PLANES];
 } Launch;
+
+static_assert(TILE_WORDS <= 8 * sizeof(((Tile *)0)->words) && TILE_WORDS <= WARP_LANES,
+              "each total of a tile has a bit, and a lane: see Extending in docs/architecture.md");
+static_assert(CELL_WORDS <= 8 * sizeof(((MapCut *)0)->words), "each total of a cell has a bit");
+static_assert(sizeof(Meeting) == sizeof(Slot), "scratch is counted in slots");
+static_assert(sizeof(Launch) <= 4096, "the most that a kernel's arguments may take");
+
+SHARED uint64_t divide_up(uint64_t amount, uint64_t unit) {
+  return (amount + unit - 1) / unit;
+}
 
 /* The parts of a channel's shared memory, for samples wider than 8 bits (device/histogram.cuh). */
 #define COUNT_WORDS(bins) ((bins) / 4 * 4 + 4)

@@ -1,5 +1,6 @@
 #include "cuda/schedule.h"
 
+#include "cuda/cells.h"
 #include "cuda/tuning.h"
 
 #define KERNEL_ROW(name, kind, does) {kind, does},
@@ -27,10 +28,6 @@ enum {
   VECTOR_BYTES = 16,
   UNALIGNED_OVERREAD = 3
 };
-
-static uint64_t divide_up(uint64_t amount, uint64_t unit) {
-  return (amount + unit - 1) / unit;
-}
 
 static void set_decoding(Launch *launch, const NppStatsRequest *request) {
   const SampleType *type = nppstats_sample_type(request->type);
@@ -72,7 +69,6 @@ static void set_bins(Schedule *schedule, const NppStatsRequest *request) {
   Launch *launch = &schedule->launch;
   uint32_t channels = 0;
   uint32_t most = 0;
-  uint32_t results = 0;
   for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
     const NppStatsBins *bins = &request->bins[channel];
     if (bins->count) {
@@ -80,8 +76,6 @@ static void set_bins(Schedule *schedule, const NppStatsRequest *request) {
       most = MAX(most, bins->count);
       channels = channel + 1;
     }
-    launch->bins[channel].first_result = results;
-    results += divide_up(bins->count, 2);
   }
   if (channels == 0)
     return;
@@ -210,6 +204,11 @@ static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule
   const SampleType *type = nppstats_sample_type(plan->request.type);
   size_t image = task->image - plan->request.images;
   const Plane *plane = &planes[image];
+  if (task->map) {
+    *tile = nppstats_map_tile(task, plane, type->size);
+    tile->plane = image;
+    return DOES_MAPS | (task->measure & DOES_DIFF);
+  }
   unsigned needs = plane->measured_channels ? task->measure : 0;
   /* Taking the bias out of squares needs the sum. */
   if (schedule->launch.bias && (needs & DOES_SQUARES))
@@ -245,13 +244,8 @@ static unsigned find_kernel(Kind kind, unsigned needs) {
   g_assert_not_reached();
 }
 
-static uint32_t bin_results(const Launch *launch, const Tile *tile, const Plane *plane) {
-  const BinMap *last = &launch->bins[plane->channels - 1];
-  return tile->flags & TILE_HAS_BINS ? last->first_result + divide_up(last->count, 2) : 0;
-}
-
-/* Gives the tile the next blocks, one for each `quota` of its items, and the next slots. */
-static void place_tile(Schedule *schedule, Tile *tile, const Plane *plane, uint64_t quota) {
+/* Gives the tile a part for each `quota` of its items. */
+static void share_packs(const Schedule *schedule, Tile *tile, uint64_t quota) {
   uint64_t items = items_of(tile);
   uint32_t warps = divide_up((uint64_t)tile->packs * tile->height, WARP_LANES);
   tile->parts = 1;
@@ -265,14 +259,28 @@ static void place_tile(Schedule *schedule, Tile *tile, const Plane *plane, uint6
   }
   /* Whole warps of packs keep each warp's loads within as few cache lines as can be. */
   tile->part_packs = warps * WARP_LANES;
+}
 
-  uint32_t rows = __builtin_popcount(tile->words);
+/* Gives the tile the next blocks and slots. */
+static void place_tile(Schedule *schedule, Tile *tile) {
+  uint32_t rows = __builtin_popcount(tile->words) + tile->windows - 1;
   tile->first_block = schedule->grid.blocks;
   tile->scratch = schedule->scratch_slots;
   tile->results = schedule->result_slots;
   schedule->grid.blocks += tile->parts * tile->windows;
-  schedule->scratch_slots += tile->windows + (rows + tile->windows - 1) * tile->parts;
-  schedule->result_slots += rows + bin_results(&schedule->launch, tile, plane);
+  schedule->scratch_slots += tile->windows + rows * tile->parts;
+  schedule->result_slots += rows;
+}
+
+static void place_map(Schedule *schedule, Tile *tile, const Plane *plane, const MapPlan *map,
+                      unsigned sample_bytes, uint64_t quota) {
+  uint64_t blocks = MAX(nppstats_map_items(tile, plane, sample_bytes) / quota, 1);
+  nppstats_share_cells(tile, plane, sample_bytes, blocks, schedule->grid.threads);
+  place_tile(schedule, tile);
+  uint32_t table_bytes = map_arrays(map) * tile->map.window_cells * sizeof(uint64_t);
+  schedule->grid.shared_bytes = MAX(schedule->grid.shared_bytes, table_bytes);
+  if (tile->parts > 1)
+    schedule->scratch_slots += tile->windows * (table_bytes / sizeof(Slot));
 }
 
 static void set_inline_entries(Launch *launch, const Plan *plan, const Plane *planes,
@@ -292,29 +300,39 @@ static uint32_t prefetch_spacing(uint64_t bytes) {
 
 void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gpu,
                              const Plane *planes, Tile *tiles) {
+  unsigned sample_bytes = nppstats_sample_type(plan->request.type)->size;
   unsigned needs = 0;
   uint64_t items = 0;
   uint64_t samples = 0;
   for (size_t i = 0; i < plan->n_tasks; i++) {
     const Task *task = &plan->tasks[i];
     needs |= make_tile(&tiles[i], task, schedule, plan, planes);
-    items += items_of(&tiles[i]) * tiles[i].windows;
-    samples += task->width * task->height * task->image->channels * tiles[i].windows;
+    uint32_t reads = task->map ? 1 : tiles[i].windows;
+    items += task->map ? nppstats_map_items(&tiles[i], &planes[tiles[i].plane], sample_bytes)
+                       : items_of(&tiles[i]) * reads;
+    samples += task->width * task->height * task->image->channels * reads;
   }
-  uint64_t bytes =
-      samples * nppstats_sample_type(plan->request.type)->size * (needs & DOES_DIFF ? 2 : 1);
+  uint64_t bytes = samples * sample_bytes * (needs & DOES_DIFF ? 2 : 1);
 
   Grid *grid = &schedule->grid;
   grid->kernel = find_kernel(kinds[plan->request.type], needs);
-  bool is_large = bytes * (needs & DOES_BINS ? BINS_WEIGHT : 1) >= LARGE_REQUEST_BYTES;
+  bool is_large =
+      bytes * (needs & (DOES_BINS | DOES_MAPS) ? BINS_WEIGHT : 1) >= LARGE_REQUEST_BYTES;
   uint64_t threads = (uint64_t)gpu->multiprocessors * RESIDENT_THREADS / (is_large ? 1 : 2);
   grid->threads = MAX_BLOCK_THREADS;
   while (grid->threads > MIN_BLOCK_THREADS && plan->n_tasks * grid->threads > threads)
     grid->threads /= 2;
   /* Less than a pack for each thread is not worth a block. */
   uint64_t quota = MAX(items * grid->threads / threads, grid->threads);
-  for (size_t i = 0; i < plan->n_tasks; i++)
-    place_tile(schedule, &tiles[i], &planes[tiles[i].plane], quota);
+  for (size_t i = 0; i < plan->n_tasks; i++) {
+    const MapPlan *map = plan->tasks[i].map;
+    if (map) {
+      place_map(schedule, &tiles[i], &planes[tiles[i].plane], map, sample_bytes, quota);
+    } else {
+      share_packs(schedule, &tiles[i], quota);
+      place_tile(schedule, &tiles[i]);
+    }
+  }
 
   /* The short rows of many small areas are quicker to read than to prefetch. */
   if (grid->threads == MAX_BLOCK_THREADS)

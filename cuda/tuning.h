@@ -9,7 +9,7 @@ enum {
   MAX_BLOCK_THREADS = 512,
   MIN_BLOCK_THREADS = 128,
   /* A small request takes half of each multiprocessor, which leaves the other half to the next
-   * launch. From this many bytes it takes all. Bins weigh more, since counting takes longer. */
+   * launch. From this many bytes it takes all. Bins and maps weigh more, since they take longer. */
   LARGE_REQUEST_BYTES = 14 << 20,
   BINS_WEIGHT = 3,
   /* A pack has at most 16 samples of a channel, so a thread totals fewer than 2^16 of them. Every
@@ -32,6 +32,12 @@ enum {
 
   /* With the static part, under the 48 KiB that every GPU grants a block unasked. */
   HISTOGRAM_SHARED_BYTES = 40 << 10,
+
+  /* A map is read a 32-bit word at a time. This many cost as much as a pack, and a cell's edges and
+   * totals cost this many. Its results cross the bus in runs of cells. */
+  MAP_WORDS_PER_PACK = 2,
+  MAP_WORDS_PER_CELL = 8,
+  MAP_RUN_CELLS = 16,
 
   /* The host spins for about as long as an idle GPU needs, and then sleeps between looks. */
   SPIN_MICROSECONDS = 60,

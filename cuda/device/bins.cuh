@@ -62,12 +62,17 @@ __device__ inline void add_to_bins(const Block &block, const Launch &launch) {
 }
 
 // Called by all threads of the last part, after it has gathered the others' totals.
-__device__ inline void close_bins(const Block &block, const Launch &launch) {
+__device__ inline void send_bins(const Block &block) {
   const Group group(block);
   const Window &window = block.windows[group.channel];
-#pragma unroll 4
-  for (uint32_t bin = 2 * group.member; bin < window.bins; bin += 2 * group.size) {
-    uint64_t next = bin + 1 < window.bins ? __ldcg(window.counts + bin + 1) : 0;
-    publish(window.results + bin / 2, next << 32 | __ldcg(window.counts + bin), launch);
+  constexpr int DEPTH = 4;
+  for (uint32_t first = group.member; first < window.bins; first += DEPTH * group.size) {
+    uint32_t counts[DEPTH];
+#pragma unroll
+    for (int i = 0; i < DEPTH; i++)
+      counts[i] = __ldcg(window.counts + min(first + i * group.size, window.bins - 1));
+#pragma unroll
+    for (int i = 0; i < DEPTH && first + i * group.size < window.bins; i++)
+      __stcg(window.results + first + i * group.size, counts[i]);
   }
 }

@@ -46,10 +46,10 @@ struct alignas(16) PackRun {
   }
 };
 
-// The share of a channel's bins that a block counts.
+// The share of a channel's bins that a block counts. A map's table passes for channel 0's.
 struct Window {
   uint32_t *counts;
-  Slot *results;
+  uint32_t *results;
   uint32_t bins;
 };
 
@@ -63,7 +63,8 @@ struct Block {
   uint32_t turn; // how many parts of its window came before it (meeting.cuh)
   uint32_t first_pack, end_pack;
 
-  uint32_t first_bin; // 0 in the first window, which alone copies and has results of its totals
+  uint32_t window; // the first alone copies, and has results of its totals
+  uint32_t first_bin;
   Window windows[NPPSTATS_MAX_CHANNELS];
   Meeting *meeting;
 
@@ -71,6 +72,10 @@ struct Block {
   uint8_t rows[TILE_WORDS]; // the set bits of tile.words
   Slot *part_slots;         // `parts` for each row
 
+  template <unsigned DOES>
+  __device__ bool is_map() const {
+    return (DOES & DOES_MAPS) && (tile.flags & TILE_IS_MAP);
+  }
   __device__ bool is_last() const {
     return turn == tile.parts - 1;
   }
@@ -103,26 +108,40 @@ __device__ inline void find_window(Block &block, const Launch &launch, uint32_t 
   uint32_t all = block.plane.measured_channels >> channel & 1 ? map.count : 0;
   block.windows[channel] = {
       reinterpret_cast<uint32_t *>(map.counts) + block.tile.bins + first_bin,
-      reinterpret_cast<Slot *>(launch.results) + block.tile.results + __popc(block.tile.words) +
-          map.first_result + first_bin / 2,
+      reinterpret_cast<uint32_t *>(map.results) + block.tile.bins + first_bin,
       all > first_bin ? min(all - first_bin, launch.window_bins) : 0,
   };
 }
 
+__device__ inline void find_table(Block &block, const Launch &launch, uint32_t channel,
+                                  uint32_t window) {
+  const Tile &tile = block.tile;
+  uint32_t totals =
+      __popc(block.plane.measured_channels) * __popc(tile.map.words) * tile.map.window_cells;
+  Slot *tables =
+      reinterpret_cast<Slot *>(launch.scratch) + tile.scratch + tile.windows * (1 + tile.parts);
+  block.windows[channel] = {reinterpret_cast<uint32_t *>(tables) + 2 * totals * window, nullptr,
+                            channel == 0 ? 2 * totals : 0};
+}
+
 // Called by one warp, once it has the tile and the plane.
-template <bool HAS_BINS>
+template <unsigned DOES>
 __device__ inline void find_share(Block &block, const Launch &launch, uint32_t sample_bytes) {
   const Tile &tile = block.tile;
+  constexpr bool HAS_BINS = DOES & DOES_BINS;
+  const bool is_map = block.is_map<DOES>();
   const uint32_t lane = lane_index();
   const uint32_t place = block_number(launch) - tile.first_block;
   const uint32_t window = !HAS_BINS || place < tile.parts ? 0 : place / tile.parts;
   if (lane < PLANE_ROWS) {
     const Rows &rows = block.plane.rows[lane];
     uint64_t bytes = block.pixel_bytes(lane, sample_bytes);
-    block.runs[lane] = {address_of(rows, tile.y, (tile.x + tile.head) * bytes),
+    block.runs[lane] = {address_of(rows, tile.y, (tile.x + (is_map ? 0 : tile.head)) * bytes),
                         rows.stride - tile.packs * bytes * tile.pack_pixels};
   }
-  if (HAS_BINS && lane < NPPSTATS_MAX_CHANNELS)
+  if (is_map && lane < NPPSTATS_MAX_CHANNELS)
+    find_table(block, launch, lane, window);
+  else if (HAS_BINS && lane < NPPSTATS_MAX_CHANNELS)
     find_window(block, launch, lane, window * launch.window_bins);
   if (tile.words >> lane & 1)
     block.rows[__popc(tile.words & ((1u << lane) - 1))] = lane;
@@ -131,6 +150,7 @@ __device__ inline void find_share(Block &block, const Launch &launch, uint32_t s
     block.turn = 0;
     block.first_pack = block.part * tile.part_packs;
     block.end_pack = min(block.first_pack + tile.part_packs, tile.packs * tile.height);
+    block.window = window;
     block.first_bin = window * launch.window_bins;
     // Later windows gather only the count, to learn when their parts are done.
     block.n_rows = window ? 1 : __popc(tile.words);
@@ -142,7 +162,7 @@ __device__ inline void find_share(Block &block, const Launch &launch, uint32_t s
 }
 
 // Fills `block`. Called by all its threads, and ends with a barrier.
-template <bool HAS_BINS>
+template <unsigned DOES>
 __device__ inline void find_work(Block &block, const Launch &launch, uint32_t sample_bytes) {
   // The first look at each line of the argument is slow, so several warps look at once.
   if (warp_index() == 0) {
@@ -160,6 +180,6 @@ __device__ inline void find_work(Block &block, const Launch &launch, uint32_t sa
   }
   __syncthreads();
   if (warp_index() == 0)
-    find_share<HAS_BINS>(block, launch, sample_bytes);
+    find_share<DOES>(block, launch, sample_bytes);
   __syncthreads();
 }

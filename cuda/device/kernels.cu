@@ -1,4 +1,5 @@
 // The kernel, and its instances.
+#include "cuda/device/maps.cuh"
 #include "cuda/device/results.cuh"
 #include "cuda/device/scan.cuh"
 
@@ -14,13 +15,32 @@ __device__ inline void scan_channels(const Block &block, const Launch &launch,
   Scan<KIND, DOES, CHANNELS>(block, launch).run(reduction);
 }
 
-template <Kind KIND, unsigned DOES>
-__device__ inline void measure(const Launch &launch) {
-  __shared__ Block block;
-  __shared__ Reduction<typename Totals<KIND>::Value> reduction;
-  constexpr bool COUNTS = DOES & DOES_BINS;
+// After a barrier behind the reading. The last part to come writes the totals. If the parts have
+// added to bins or cells, it first calls send() to pass those to the host.
+template <unsigned DOES, typename Value, typename Send>
+__device__ inline void conclude(const Block &block, const Launch &launch,
+                                Reduction<Value> &reduction, bool sends, Send send) {
+  const bool vouches = sends && block.tile.parts > 1;
+  if (sends)
+    __syncthreads();
+  if (!block.is_last()) {
+    publish_part<DOES>(reduction, block, launch, vouches);
+    return;
+  }
+  gather_parts<DOES>(reduction, block, launch, vouches);
+  if (sends) {
+    send();
+    __syncthreads();
+    if (warp_index() == 0)
+      fence_to_host();
+  }
+  write_results(reduction, block, launch);
+}
 
-  find_work<COUNTS>(block, launch, Totals<KIND>::SAMPLE_BYTES);
+template <Kind KIND, unsigned DOES, typename Value>
+__device__ inline void measure_area(Block &block, const Launch &launch,
+                                    Reduction<Value> &reduction) {
+  constexpr bool COUNTS = DOES & DOES_BINS;
   prefetch(block, launch.prefetch_spacing, Totals<KIND>::SAMPLE_BYTES);
   const bool has_bins = COUNTS && (block.tile.flags & TILE_HAS_BINS);
   if (has_bins) {
@@ -43,21 +63,46 @@ __device__ inline void measure(const Launch &launch) {
     take_turn(block, ticket, launch);
   __syncthreads();
 
-  if (has_bins) {
-    add_to_bins<Histogram<KIND>>(block, launch);
-    // Bins that stay on the device come with no totals.
-    if (!launch.results)
-      return;
-    __syncthreads();
-  }
-  if (!block.is_last()) {
-    publish_part<DOES>(reduction, block, launch, has_bins);
-    return;
-  }
-  gather_parts<DOES>(reduction, block, launch, has_bins);
   if (has_bins)
-    close_bins(block, launch);
-  write_results(reduction, block, launch);
+    add_to_bins<Histogram<KIND>>(block, launch);
+  // Bins that stay on the device come with no totals.
+  if (!has_bins || launch.results)
+    conclude<DOES>(block, launch, reduction, has_bins, [&] { send_bins(block); });
+}
+
+template <Kind KIND>
+__device__ inline void measure_map(Block &block, const Launch &launch,
+                                   Reduction<uint64_t> &reduction) {
+  const MapWindow<KIND> window(block, launch);
+  window.clear();
+  __syncthreads();
+
+  await_earlier_launch();
+  take_turn(block, draw_ticket(block), launch);
+  open_bins(block, launch);
+  window.read(reduction);
+  admit_next_launch();
+  __syncthreads();
+
+  window.add_to_common();
+  conclude<0>(block, launch, reduction, true, [&] { window.send(); });
+}
+
+template <Kind KIND, unsigned DOES>
+__device__ inline void measure(const Launch &launch) {
+  __shared__ Block block;
+  __shared__ Reduction<typename Totals<KIND>::Value> reduction;
+  static_assert(sizeof block + sizeof reduction + HISTOGRAM_SHARED_BYTES <= 48 << 10,
+                "more shared memory must be asked for");
+
+  find_work<DOES>(block, launch, Totals<KIND>::SAMPLE_BYTES);
+  if constexpr (DOES & DOES_MAPS) {
+    if (block.is_map<DOES>()) {
+      measure_map<KIND>(block, launch, reduction);
+      return;
+    }
+  }
+  measure_area<KIND, DOES>(block, launch, reduction);
 }
 
 #define DEFINE_KERNEL(name, kind, does)                                                            \

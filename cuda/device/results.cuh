@@ -52,11 +52,12 @@ template <typename Value>
 __device__ inline void write_results(const Reduction<Value> &reduction, const Block &block,
                                      const Launch &launch) {
   uint32_t index = threadIdx.x;
-  if (index >= TILE_WORDS || block.first_bin)
+  if (index >= TILE_WORDS)
     return;
   uint32_t channels = block.plane.measured_channels;
+  uint32_t earlier_slots = block.window ? __popc(block.tile.words) + block.window - 1 : 0;
   if (launch.results && index < block.n_rows)
-    publish(reinterpret_cast<Slot *>(launch.results) + block.tile.results + index,
+    publish(reinterpret_cast<Slot *>(launch.results) + block.tile.results + earlier_slots + index,
             raw_total(reduction.total, block.rows[index], launch.bias), launch);
   if (block.output.figures && channels >> index & 1)
     write_figure(reduction.total, index, __popc(channels & ((1u << index) - 1)), block.output,

@@ -33,7 +33,7 @@ class Scan {
   uint32_t count = 0;
 
   __device__ bool copies() const {
-    return (DOES & DOES_COPY) && (block.tile.flags & TILE_COPIES) && block.first_bin == 0;
+    return (DOES & DOES_COPY) && (block.tile.flags & TILE_COPIES) && block.window == 0;
   }
 
   __device__ void add(Pack pack) {
@@ -157,7 +157,7 @@ class Scan {
       reduction.of_warp[RAW_COUNT][warp_index()] = warp_count;
 #pragma unroll
     for (int word = RAW_SUM; word < RAW_WORDS; word++) {
-      constexpr uint32_t IN_ANY_CHANNEL = 0x01010101;
+      constexpr uint32_t IN_ANY_CHANNEL = ((1ull << TILE_WORDS) - 1) / ((1u << RAW_WORDS) - 1);
       if (!(DOES & RAW_MEASURE(word)) || !(block.tile.words & IN_ANY_CHANNEL << word))
         continue;
 #pragma unroll

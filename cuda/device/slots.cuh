@@ -31,3 +31,7 @@ __device__ inline void withdraw(Slot *slot) {
 __device__ inline void fence_in_device() {
   asm volatile("fence.acq_rel.gpu;" ::: "memory");
 }
+
+__device__ inline void fence_to_host() {
+  asm volatile("fence.acq_rel.sys;" ::: "memory");
+}

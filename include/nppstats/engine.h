@@ -89,6 +89,9 @@ NPPSTATS_API const NppStatsTotals *nppstats_get_totals(const NppStatsJob *job, s
                                                        size_t area, unsigned channel);
 NPPSTATS_API const uint32_t *nppstats_get_bins(const NppStatsJob *job, size_t image, size_t area,
                                                unsigned channel);
+/* NULL where the request had no such image, map or channel. A skipped channel has no arrays. */
+NPPSTATS_API const NppStatsCells *nppstats_get_cells(const NppStatsJob *job, size_t image,
+                                                     size_t map, unsigned channel);
 
 typedef enum {
   NPPSTATS_AS_DOUBLE,

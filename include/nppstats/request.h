@@ -9,11 +9,16 @@
 /* Bytes of pixels in one image, padding aside, and its rows. */
 #define NPPSTATS_MAX_IMAGE_BYTES (UINT64_C(1) << 34)
 #define NPPSTATS_MAX_HEIGHT (UINT64_C(1) << 30)
-/* Areas in one request, over all its images. */
+/* Areas and maps in one request, over all its images. */
 #define NPPSTATS_MAX_AREAS 65536
 /* Bins of one channel, and of all channels of all areas of a request. */
 #define NPPSTATS_MAX_BINS (1 << 20)
 #define NPPSTATS_MAX_REQUEST_BINS (1 << 24)
+/* Pixels along a side of a map, and its columns or rows. */
+#define NPPSTATS_MAX_MAP_SIDE 65535
+#define NPPSTATS_MAX_MAP_LINES 65536
+/* Totals of all cells of all channels of all maps of a request. */
+#define NPPSTATS_MAX_CELL_TOTALS (1 << 25)
 
 /* A complex sample is its real part followed by its imaginary part. */
 typedef enum {
@@ -70,6 +75,25 @@ typedef struct {
   NppStatsMeasure omit; /* totals of the request that this area does without */
 } NppStatsArea;
 
+typedef enum {
+  NPPSTATS_MAP_MOMENTS,  /* the totals that an area has, but for bins */
+  NPPSTATS_MAP_GRADIENT, /* the count, sum and squares of the steps to the right and down */
+} NppStatsMapOperation;
+
+/* A rectangle of a U8 or U16 image, cut into cells that each get their totals. Column c starts at
+ * x + width * c / columns, rounded down, and ends where the next starts. Rows do likewise. */
+typedef struct {
+  NppStatsMapOperation operation;
+  unsigned columns, rows;
+  size_t x, y, width, height;
+  /* For subsampled chroma, 0 to 2. The rectangle is then given and cut in the pixels of luma, of
+   * which each sample covers 2^shift. A sample is in every cell that has one of its pixels. */
+  unsigned x_shift, y_shift;
+  /* Totals that the map does without. Moments have the request's others. A gradient has its sums
+   * and squares whatever the request measures. */
+  NppStatsMeasure omit;
+} NppStatsMap;
+
 /* One plane of interleaved channels. A signal is an image of one row. */
 typedef struct {
   NppStatsRows pixels;
@@ -87,6 +111,9 @@ typedef struct {
    * is in the engine's memory and overlaps no input. Address and stride are multiples of 16. */
   void *copy;
   size_t copy_stride;
+
+  const NppStatsMap *maps;
+  size_t n_maps;
 } NppStatsImage;
 
 /* Bin k counts level[k] <= value < level[k + 1]. All zero means a bin for every integer value,

@@ -28,6 +28,23 @@ typedef struct {
   NppStatsNumber diff_sum, diff_squares, diff_max;
 } NppStatsTotals;
 
+/* A step is the distance between a sample of a cell and its neighbour, which may be in the next
+ * cell. It counts if both lie in the map and neither is masked. */
+typedef struct {
+  const uint64_t *count, *sum, *squares;
+} NppStatsSteps;
+
+/* One channel of one map. Each array has a total for every cell, row by row, which is 0 for an
+ * empty cell. Those that the map does not have are NULL. */
+typedef struct {
+  size_t n_cells;
+  /* NPPSTATS_MAP_MOMENTS */
+  const uint64_t *count, *sum, *squares, *min, *max;
+  const uint64_t *diff_sum, *diff_squares, *diff_max;
+  /* NPPSTATS_MAP_GRADIENT: to the right, and down */
+  NppStatsSteps x_steps, y_steps;
+} NppStatsCells;
+
 typedef enum {
   NPPSTATS_COUNT,
   NPPSTATS_SUM,
@@ -60,6 +77,13 @@ NPPSTATS_API bool nppstats_figure_whole(const NppStatsTotals *totals, NppStatsFi
  * or 64 `bits`. NaN gives 0. */
 NPPSTATS_API int64_t nppstats_figure_scaled(const NppStatsTotals *totals, NppStatsFigure figure,
                                             int scale, unsigned bits);
+
+/* The moments of one cell, as an area in its place would have them. */
+NPPSTATS_API NppStatsTotals nppstats_cell_totals(const NppStatsCells *cells, size_t cell);
+
+/* Writes what nppstats_figure() gives for the moments of each cell, but much sooner. */
+NPPSTATS_API void nppstats_cell_figures(const NppStatsCells *cells, NppStatsFigure figure,
+                                        double *figures);
 
 /* In dB; infinite for equal images. */
 NPPSTATS_API double nppstats_psnr(const NppStatsTotals *totals, double peak);

@@ -8,7 +8,7 @@
 enum {
   WIDTH = 1920,
   HEIGHT = 1080,
-  MOST_AREAS = 4097,
+  MOST_AREAS = 101,
   MEANS_AND_DIFFERENCES = NPPSTATS_MEASURE_SUM | NPPSTATS_MEASURE_DIFF,
   COPY_BYTES = WIDTH * HEIGHT * 8,
 };
@@ -21,12 +21,23 @@ typedef struct {
   bool is_masked;
   unsigned depth;           /* 0 for 8 */
   unsigned packed_channels; /* 0 for a luma plane and one of chroma pairs */
+  NppStatsMapOperation operation;
+  bool is_luma_only;
 } Work;
 
 static const Work works[] = {
     {"whole frame", MEANS_AND_DIFFERENCES},
     {"16x9 grid", MEANS_AND_DIFFERENCES, .columns = 16, .rows = 9},
     {"64x64 grid", MEANS_AND_DIFFERENCES, .columns = 64, .rows = 64},
+    {"120x68 grid, luma sums", NPPSTATS_MEASURE_SUM, 120, 68, .is_luma_only = true},
+    {"120x68 grid, luma", MEANS_AND_DIFFERENCES, 120, 68, .is_luma_only = true},
+    {"120x68 grid, luma gradient", 0, 120, 68, .operation = NPPSTATS_MAP_GRADIENT,
+     .is_luma_only = true},
+    {"480x270 grid, luma sums", NPPSTATS_MEASURE_SUM, 480, 270, .is_luma_only = true},
+    {"2x2 grid", MEANS_AND_DIFFERENCES, .columns = 2, .rows = 2},
+    {"16x9 grid, mask", MEANS_AND_DIFFERENCES, .columns = 16, .rows = 9, .is_masked = true},
+    {"16x9 grid, P010", MEANS_AND_DIFFERENCES, .columns = 16, .rows = 9, .depth = 10},
+    {"16x9 grid, RGB", MEANS_AND_DIFFERENCES, .columns = 16, .rows = 9, .packed_channels = 3},
     {"100 boxes", MEANS_AND_DIFFERENCES, .boxes = 100},
     {"mask", MEANS_AND_DIFFERENCES, .is_masked = true},
     {"sums alone", NPPSTATS_MEASURE_SUM},
@@ -50,6 +61,7 @@ typedef struct {
   NppStatsRequest request;
   NppStatsImage images[2];
   NppStatsArea areas[2][MOST_AREAS];
+  NppStatsMap maps[2];
 } Bench;
 
 /* Returns how many. Boxes are those of people and cars at a street's distance. */
@@ -57,14 +69,6 @@ static size_t place_areas(Bench *bench) {
   const Work *work = bench->work;
   NppStatsArea *area = bench->areas[0];
   *area++ = (NppStatsArea){0, 0, WIDTH, HEIGHT};
-  for (size_t row = 0; row < work->rows; row++) {
-    for (size_t column = 0; column < work->columns; column++) {
-      size_t x = column * WIDTH / work->columns;
-      size_t y = row * HEIGHT / work->rows;
-      *area++ = (NppStatsArea){x, y, (column + 1) * WIDTH / work->columns - x,
-                               (row + 1) * HEIGHT / work->rows - y, NPPSTATS_MEASURE_BINS};
-    }
-  }
   for (unsigned box = 0; box < work->boxes; box++) {
     int width = g_rand_int_range(bench->random, 32, 200);
     int height = g_rand_int_range(bench->random, 32, 200);
@@ -89,12 +93,15 @@ static void describe_frame(Bench *bench) {
       .type = work->depth ? NPPSTATS_U16 : NPPSTATS_U8,
       .measure = work->measure,
       .images = bench->images,
-      .n_images = work->packed_channels ? 1 : 2,
+      .n_images = work->packed_channels || work->is_luma_only ? 1 : 2,
       .depth = work->depth,
       .shift = work->depth ? 16 - work->depth : 0,
   };
   for (size_t plane = 0; plane < bench->request.n_images; plane++) {
     char *copy = bench->copies + bench->calls % 2 * COPY_BYTES + plane * step * HEIGHT;
+    bench->maps[plane] =
+        (NppStatsMap){work->operation,  work->columns,    work->rows,      .width = WIDTH,
+                      .height = HEIGHT, .x_shift = plane, .y_shift = plane};
     bench->images[plane] = (NppStatsImage){
         .pixels = {pictures_next(bench->pictures), step, NPPSTATS_MEMORY_DEVICE},
         .reference = {pictures_next(bench->pictures), step, NPPSTATS_MEMORY_DEVICE},
@@ -106,6 +113,8 @@ static void describe_frame(Bench *bench) {
         .n_areas = n_areas,
         .copy = work->measure & NPPSTATS_MEASURE_DIFF ? copy : NULL,
         .copy_stride = step,
+        .maps = &bench->maps[plane],
+        .n_maps = work->columns > 0,
     };
   }
 }
@@ -132,7 +141,17 @@ static void download(NppStatsRows *rows, size_t height, GPtrArray *owner) {
   *rows = (NppStatsRows){host, rows->stride};
 }
 
+static void check_cells(const NppStatsCells *got, const NppStatsCells *want) {
+  const uint64_t *sums = got->sum ? got->sum : got->x_steps.sum;
+  const uint64_t *wanted_sums = want->sum ? want->sum : want->x_steps.sum;
+  g_assert_true(memcmp(sums, wanted_sums, want->n_cells * sizeof *sums) == 0);
+}
+
 static void check_image(const Bench *bench, const NppStatsJob *expected, size_t image) {
+  const NppStatsImage *shape = &bench->images[image];
+  for (unsigned channel = 0; channel < shape->channels && shape->n_maps; channel++)
+    check_cells(nppstats_get_cells(bench->jobs[0], image, 0, channel),
+                nppstats_get_cells(expected, image, 0, channel));
   size_t bin_bytes = sizeof(uint32_t) << (bench->work->depth ? bench->work->depth : 8);
   for (size_t area = 0; area < bench->images[image].n_areas; area++) {
     for (unsigned channel = 0; channel < bench->images[image].channels; channel++) {
@@ -174,7 +193,7 @@ static GpuRow bench_work(Bench *bench, const Work *work) {
   for (size_t i = 0; i < GPU_TIMER_MAX_CALLS; i++)
     call(bench);
   check_answers(bench);
-  size_t bytes = (size_t)pictures_step(bench->pictures) * HEIGHT * (work->packed_channels ? 2 : 3);
+  size_t bytes = (size_t)pictures_step(bench->pictures) * HEIGHT * (bench->request.n_images + 1);
   return (GpuRow){work->name,
                   work->name,
                   "1080p",

@@ -38,6 +38,8 @@ static NppStatsRequest request_of(const FakeLaunch *fake, const Tile *tile) {
   };
   for (unsigned row = 0; row < TILE_WORDS; row++)
     request.measure |= tile->words >> row & 1 ? RAW_MEASURE(row % RAW_WORDS) : 0;
+  for (unsigned word = 0; word < CELL_WORDS && (tile->flags & TILE_IS_MAP); word++)
+    request.measure |= tile->map.words >> word & 1 ? RAW_MEASURE(word) : 0;
   g_assert_cmpuint(request.measure & ~fake->does, ==, 0);
   if (request.type == NPPSTATS_U16) {
     request.depth = g_bit_storage(launch->decoding.keep & 0xffff);
@@ -94,17 +96,36 @@ static void write_figure(const Launch *launch, const NppStatsTotals *totals, voi
 static void write_bins(const Launch *launch, const Tile *tile, const BinMap *map,
                        const uint32_t *bins) {
   memcpy((uint32_t *)map->counts + tile->bins, bins, map->count * sizeof *bins);
-  if (!launch->results)
-    return;
-  Slot *slot =
-      (Slot *)launch->results + tile->results + __builtin_popcount(tile->words) + map->first_result;
-  for (uint32_t bin = 0; bin < map->count; bin += 2)
-    publish(slot++, bins[bin] | (bin + 1 < map->count ? (uint64_t)bins[bin + 1] << 32 : 0),
-            launch->tag);
+  if (launch->results)
+    memcpy((uint32_t *)map->results + tile->bins, bins, map->count * sizeof *bins);
+}
+
+static void write_cells(const Launch *launch, const Tile *tile, const Plane *plane,
+                        const NppStatsJob *job) {
+  uint64_t *to = (uint64_t *)launch->cells + tile->bins;
+  for (unsigned channel = 0; channel < plane->channels; channel++) {
+    const NppStatsCells *cells = nppstats_get_cells(job, 0, 0, channel);
+    const uint64_t *arrays[][CELL_WORDS] = {
+        [NPPSTATS_MAP_MOMENTS] = {cells->count, cells->sum, cells->squares, cells->min, cells->max,
+                                  cells->diff_sum, cells->diff_squares, cells->diff_max},
+        [NPPSTATS_MAP_GRADIENT] = {cells->x_steps.count, cells->x_steps.sum, cells->x_steps.squares,
+                                   cells->y_steps.count, cells->y_steps.sum,
+                                   cells->y_steps.squares},
+    };
+    for (unsigned word = 0; word < CELL_WORDS && plane->measured_channels >> channel & 1; word++) {
+      if (!(tile->map.words >> word & 1))
+        continue;
+      g_assert(fake_is_mapped((uintptr_t)to, cells->n_cells * sizeof *to));
+      memcpy(to, arrays[tile->map.operation][word], cells->n_cells * sizeof *to);
+      to += cells->n_cells;
+    }
+  }
 }
 
 static void write_results(const Launch *launch, const Tile *tile, const Plane *plane,
                           const NppStatsJob *job) {
+  if (tile->flags & TILE_IS_MAP)
+    write_cells(launch, tile, plane, job);
   char *figure = (char *)launch->output.figures;
   for (unsigned channel = 0; channel < plane->channels; channel++) {
     const uint32_t *bins = nppstats_get_bins(job, 0, 0, channel);
@@ -125,6 +146,28 @@ static void write_results(const Launch *launch, const Tile *tile, const Plane *p
       publish(slot++, raw_word(nppstats_get_totals(job, 0, 0, channel), row % RAW_WORDS),
               launch->tag);
   }
+  for (uint32_t window = 1; window < tile->windows; window++)
+    publish(slot++, 0, launch->tag);
+}
+
+static NppStatsMap map_of(const MapCut *cut) {
+  return (NppStatsMap){cut->operation,    cut->across.cells, cut->down.cells,
+                       cut->across.phase, cut->down.phase,   cut->across.length,
+                       cut->down.length,  cut->across.shift, cut->down.shift};
+}
+
+static void check_coverage(const FakeLaunch *fake, const Tile *tile) {
+  if (tile->flags & TILE_IS_MAP) {
+    const MapCut *cut = &tile->map;
+    g_assert_true(fake->does & DOES_MAPS);
+    g_assert_cmpuint(divide_up((uint64_t)cut->across.cells * cut->down.cells, cut->window_cells),
+                     ==, tile->windows);
+    g_assert_cmpuint(1U << (cut->team_width_shift + cut->team_height_shift), <=, WARP_LANES);
+    g_assert_cmpuint(cut->slices, >, 0);
+  } else {
+    g_assert_cmpuint((uint64_t)tile->parts * tile->part_packs, >=, tile->packs * tile->height);
+    g_assert_cmpuint((uint64_t)tile->parts * tile->part_edges, >=, tile->edges * tile->height);
+  }
 }
 
 static void run_tile(const FakeLaunch *fake, const Tile *tile, NppStatsJob *job) {
@@ -132,9 +175,9 @@ static void run_tile(const FakeLaunch *fake, const Tile *tile, NppStatsJob *job)
   const Plane *planes = launch->plane_table ? (const Plane *)launch->plane_table : launch->planes;
   const Plane plane = planes[tile->plane];
   size_t pixel_bytes = (size_t)types[fake->kind].size * plane.channels;
-  g_assert_cmpuint((uint64_t)tile->parts * tile->part_packs, >=, tile->packs * tile->height);
-  g_assert_cmpuint((uint64_t)tile->parts * tile->part_edges, >=, tile->edges * tile->height);
+  check_coverage(fake, tile);
 
+  const NppStatsMap map = map_of(&tile->map);
   NppStatsImage image = {
       .pixels = rows_of(&plane.rows[ROWS_PIXELS], tile, pixel_bytes),
       .reference = rows_of(&plane.rows[ROWS_REFERENCE], tile, pixel_bytes),
@@ -143,6 +186,8 @@ static void run_tile(const FakeLaunch *fake, const Tile *tile, NppStatsJob *job)
       .height = tile->height,
       .channels = plane.channels,
       .skip = ~plane.measured_channels,
+      .maps = &map,
+      .n_maps = tile->flags & TILE_IS_MAP ? 1 : 0,
   };
   g_assert(image.pixels.data);
   for (size_t row = 0; (tile->flags & TILE_COPIES) && row < tile->height; row++) {

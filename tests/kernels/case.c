@@ -7,6 +7,7 @@
   ((const double[]){__VA_ARGS__}[below(random, sizeof((double[]){__VA_ARGS__}) / sizeof(double))])
 
 enum {
+  MOST_CELLS = 1 << 17,
   UNBINNED = NPPSTATS_MEASURE_ALL & ~NPPSTATS_MEASURE_BINS,
   UNSQUARED = UNBINNED & ~(NPPSTATS_MEASURE_SQUARES | NPPSTATS_MEASURE_DIFF_SQUARES),
 };
@@ -259,6 +260,44 @@ static void choose_areas(Random *random, NppStatsImage *image, size_t binned) {
   image->areas = (void *)g_array_free(areas, FALSE);
 }
 
+/* Most cells are a few samples wide, as in real maps. Others are huge, or smaller than a sample. */
+static unsigned choose_lines(Random *random, size_t pixels) {
+  size_t cell_pixels = PICK(random, 4, 4, 8, 16, 16, 30, 120);
+  size_t kind = below(random, 8);
+  if (kind < 4)
+    return MAX(pixels / cell_pixels, 1);
+  return between(random, 1, kind == 4 ? MIN(2 * pixels + 2, 300) : kind == 5 ? 3 : 40);
+}
+
+static NppStatsMap random_map(Random *random, const NppStatsImage *image) {
+  NppStatsMap map = {.operation = one_in(random, 3) ? NPPSTATS_MAP_GRADIENT : NPPSTATS_MAP_MOMENTS};
+  if (one_in(random, 2)) {
+    map.x_shift = PICK(random, 1, 1, 2);
+    map.y_shift = PICK(random, 0, 1, 1, 2);
+  }
+  const NppStatsImage luma = {.width = image->width << map.x_shift,
+                              .height = image->height << map.y_shift};
+  NppStatsArea area = one_in(random, 2) ? random_area(random, &luma)
+                                        : (NppStatsArea){0, 0, luma.width, luma.height};
+  map.x = area.x;
+  map.y = area.y;
+  map.width = MIN(area.width, NPPSTATS_MAX_MAP_SIDE);
+  map.height = MIN(area.height, NPPSTATS_MAX_MAP_SIDE);
+  map.columns = choose_lines(random, map.width);
+  map.rows = choose_lines(random, map.height);
+  map.rows = MIN(map.rows, MAX(MOST_CELLS / map.columns, 1));
+  map.omit = one_in(random, 3) ? below(random, NPPSTATS_MEASURE_ALL + 1) : 0;
+  return map;
+}
+
+static void choose_maps(Random *random, NppStatsImage *image) {
+  image->n_maps = PICK(random, 0, 1, 1, 1, 2, 3);
+  NppStatsMap *maps = g_new(NppStatsMap, image->n_maps);
+  for (size_t i = 0; i < image->n_maps; i++)
+    maps[i] = random_map(random, image);
+  image->maps = maps;
+}
+
 static void choose_planes(const Case *self, Random *random, CaseImage *image) {
   const NppStatsImage *shape = &image->shape;
   size_t size = types[self->request.type].part_size * types[self->request.type].parts;
@@ -339,6 +378,8 @@ static void choose_bins(Case *self, Random *random, unsigned channel, bool per_v
 static void choose_request(Case *self, Random *random) {
   NppStatsRequest *request = &self->request;
   request->type = type_turns[self->seed % G_N_ELEMENTS(type_turns)];
+  if (self->has_maps)
+    request->type = self->seed / 4 % 2 ? NPPSTATS_U16 : NPPSTATS_U8;
   NppStatsMeasure single = 1 << below(random, 7);
   NppStatsMeasure subset = below(random, NPPSTATS_MEASURE_ALL + 1);
   request->measure =
@@ -368,11 +409,12 @@ static size_t binned_areas(const NppStatsRequest *request) {
   return MAX((1 << 20) / bins / request->n_images, 1);
 }
 
-Case *case_new(uint64_t seed, Shape shape) {
+Case *case_new(uint64_t seed, Shape shape, bool has_maps) {
   Case *self = g_new0(Case, 1);
   Random random = {seed};
   random.state = next(&random) + shape;
   self->seed = seed;
+  self->has_maps = has_maps;
   choose_request(self, &random);
   self->request.n_images = shape == SHAPE_BATCH   ? between(&random, 4, CASE_MAX_IMAGES)
                            : shape == SHAPE_LARGE ? 1
@@ -384,6 +426,8 @@ Case *case_new(uint64_t seed, Shape shape) {
     choose_size(&random, shape, image);
     choose_areas(&random, image, binned_areas(&self->request));
     choose_planes(self, &random, &self->images[i]);
+    if (has_maps)
+      choose_maps(&random, image);
   }
   return self;
 }
@@ -391,6 +435,7 @@ Case *case_new(uint64_t seed, Shape shape) {
 void case_free(Case *self) {
   for (size_t i = 0; i < self->request.n_images; i++) {
     g_free((void *)self->images[i].shape.areas);
+    g_free((void *)self->images[i].shape.maps);
     g_free(self->images[i].pixels.block);
     g_free(self->images[i].reference.block);
     g_free(self->images[i].mask.block);
@@ -422,6 +467,14 @@ static void describe_image(GString *text, size_t index, const CaseImage *image) 
     const NppStatsArea *area = &shape->areas[i];
     g_string_append_printf(text, "    area %zu: %zux%zu at (%zu,%zu), omit 0x%x\n", i, area->width,
                            area->height, area->x, area->y, area->omit);
+  }
+  for (size_t i = 0; i < shape->n_maps; i++) {
+    const NppStatsMap *map = &shape->maps[i];
+    g_string_append_printf(text,
+                           "    map %zu: operation %d, %ux%u cells of %zux%zu at (%zu,%zu), "
+                           "shifts %u and %u, omit 0x%x\n",
+                           i, map->operation, map->columns, map->rows, map->width, map->height,
+                           map->x, map->y, map->x_shift, map->y_shift, map->omit);
   }
 }
 

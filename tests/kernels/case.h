@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
   uint64_t seed;
+  bool has_maps;           /* and so 8-bit or 16-bit samples */
   NppStatsRequest request; /* without images and levels */
   CaseImage images[CASE_MAX_IMAGES];
   Plane levels[NPPSTATS_MAX_CHANNELS];
@@ -36,7 +37,7 @@ typedef struct {
 } Case;
 
 /* Consecutive seeds go through the sample types and the channel counts in turn. */
-Case *case_new(uint64_t seed, Shape shape);
+Case *case_new(uint64_t seed, Shape shape, bool has_maps);
 void case_free(Case *self);
 char *case_describe(const Case *self);
 size_t case_row_bytes(const Case *self, const NppStatsImage *image);

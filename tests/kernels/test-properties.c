@@ -140,6 +140,55 @@ static char *results_fault(const Case *test, const NppStatsJob *got, const NppSt
   return NULL;
 }
 
+static char *cells_fault(const NppStatsCells *got, const NppStatsCells *want) {
+#define ARRAY(name)                                                                                \
+  { #name, got->name, want->name }
+  const struct {
+    const char *name;
+    const uint64_t *got, *want;
+  } arrays[] = {
+      ARRAY(count),
+      ARRAY(sum),
+      ARRAY(squares),
+      ARRAY(min),
+      ARRAY(max),
+      ARRAY(diff_sum),
+      ARRAY(diff_squares),
+      ARRAY(diff_max),
+      ARRAY(x_steps.count),
+      ARRAY(x_steps.sum),
+      ARRAY(x_steps.squares),
+      ARRAY(y_steps.count),
+      ARRAY(y_steps.sum),
+      ARRAY(y_steps.squares),
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
+    if (!arrays[i].got != !arrays[i].want)
+      return g_strdup_printf("only one side has %s", arrays[i].name);
+    for (size_t cell = 0; arrays[i].got && cell < want->n_cells; cell++) {
+      if (arrays[i].got[cell] != arrays[i].want[cell])
+        return g_strdup_printf("%s of cell %zu is %" G_GUINT64_FORMAT ", not %" G_GUINT64_FORMAT,
+                               arrays[i].name, cell, arrays[i].got[cell], arrays[i].want[cell]);
+    }
+  }
+  return NULL;
+}
+
+static char *maps_fault(const Case *test, const NppStatsJob *got, const NppStatsJob *want) {
+  for (size_t i = 0; i < test->request.n_images; i++) {
+    const NppStatsImage *image = &test->images[i].shape;
+    for (size_t m = 0; m < image->n_maps; m++) {
+      for (unsigned c = 0; c < image->channels; c++) {
+        g_autofree char *fault =
+            cells_fault(nppstats_get_cells(got, i, m, c), nppstats_get_cells(want, i, m, c));
+        if (fault)
+          return g_strdup_printf("image %zu, map %zu, channel %u: %s", i, m, c, fault);
+      }
+    }
+  }
+  return NULL;
+}
+
 static char *copy_fault(const Case *test, const Placed *placed) {
   for (size_t i = 0; i < test->request.n_images; i++) {
     const NppStatsImage *image = &placed->images[i];
@@ -180,6 +229,10 @@ static char *case_fault(const Bench *bench, const Case *test, GError **error) {
   char *fault = results_fault(test, bench->first, bench->expected, TOLERANCE, "the reference");
   if (!fault)
     fault = results_fault(test, bench->second, bench->first, 0, "the run before");
+  if (!fault)
+    fault = maps_fault(test, bench->first, bench->expected);
+  if (!fault)
+    fault = maps_fault(test, bench->second, bench->expected);
   return fault ? fault : copy_fault(test, &placed);
 }
 
@@ -187,7 +240,7 @@ static double setting(const char *name, double otherwise) {
   return g_getenv(name) ? g_ascii_strtod(g_getenv(name), NULL) : otherwise;
 }
 
-static void check_cases(const Variant *variant, Shape shape, unsigned cases) {
+static void check_cases(const Variant *variant, Shape shape, bool has_maps, unsigned cases) {
   NppStatsOptions options = {.backend = NPPSTATS_BACKEND_CPU, .cpu_kernels = "reference"};
   g_autoptr(NppStatsEngine) reference = nppstats_engine_new(&options, NULL);
   g_autoptr(NppStatsJob) expected = nppstats_job_new(reference);
@@ -198,7 +251,7 @@ static void check_cases(const Variant *variant, Shape shape, unsigned cases) {
   uint64_t seed = (uint64_t)setting("NPPSTATS_TEST_SEED", 0);
   uint64_t end = seed + (uint64_t)fmax(cases * setting("NPPSTATS_TEST_SCALE", 1), 1);
   for (unsigned failures = 0; seed < end && failures < MOST_FAILURES; seed++) {
-    g_autoptr(Case) test = case_new(seed, shape);
+    g_autoptr(Case) test = case_new(seed, shape, has_maps);
     g_autoptr(GError) error = NULL;
     g_autofree char *fault = case_fault(&bench, test, &error);
     if (!fault)
@@ -215,19 +268,32 @@ static void check_cases(const Variant *variant, Shape shape, unsigned cases) {
 }
 
 static void small_images_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_SMALL, 1900);
+  check_cases(variant, SHAPE_SMALL, false, 1900);
 }
 
 static void medium_images_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_MEDIUM, 304);
+  check_cases(variant, SHAPE_MEDIUM, false, 304);
 }
 
 static void large_images_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_LARGE, 38);
+  check_cases(variant, SHAPE_LARGE, false, 38);
 }
 
 static void batches_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_BATCH, 38);
+  check_cases(variant, SHAPE_BATCH, false, 38);
+}
+
+static void small_maps_match_the_reference(const Variant *variant) {
+  check_cases(variant, SHAPE_SMALL, true, 600);
+  check_cases(variant, SHAPE_BATCH, true, 16);
+}
+
+static void medium_maps_match_the_reference(const Variant *variant) {
+  check_cases(variant, SHAPE_MEDIUM, true, 120);
+}
+
+static void large_maps_match_the_reference(const Variant *variant) {
+  check_cases(variant, SHAPE_LARGE, true, 16);
 }
 
 int main(int argc, char **argv) {
@@ -237,5 +303,8 @@ int main(int argc, char **argv) {
   add_for_fast_variants("medium-images-match-the-reference", medium_images_match_the_reference);
   add_for_fast_variants("large-images-match-the-reference", large_images_match_the_reference);
   add_for_fast_variants("batches-match-the-reference", batches_match_the_reference);
+  add_for_fast_variants("small-maps-match-the-reference", small_maps_match_the_reference);
+  add_for_fast_variants("medium-maps-match-the-reference", medium_maps_match_the_reference);
+  add_for_fast_variants("large-maps-match-the-reference", large_maps_match_the_reference);
   return g_test_run();
 }

@@ -56,6 +56,30 @@ static void a_mistake_is_refused_with_its_cause(void) {
   assert_refused(bins, sized(4, 4), NPPSTATS_ERROR_LEVELS, "level 2");
 }
 
+static void assert_map_refused(NppStatsType type, NppStatsMap map, NppStatsError code,
+                               const char *cause) {
+  NppStatsImage image = sized(70000, 100);
+  image.maps = &map;
+  image.n_maps = 1;
+  assert_refused((NppStatsRequest){type, NPPSTATS_MEASURE_SUM}, image, code, cause);
+}
+
+static void a_bad_map_is_refused_with_its_cause(void) {
+  const NppStatsMapOperation moments = NPPSTATS_MAP_MOMENTS;
+  const NppStatsType u8 = NPPSTATS_U8;
+  assert_map_refused(NPPSTATS_F32, (NppStatsMap){moments, 1, 1}, NPPSTATS_ERROR_UNSUPPORTED, "F32");
+  assert_map_refused(u8, (NppStatsMap){99, 1, 1}, NPPSTATS_ERROR_UNSUPPORTED, "99");
+  assert_map_refused(u8, (NppStatsMap){moments, 1, 1, .y_shift = 64}, NPPSTATS_ERROR_UNSUPPORTED,
+                     "shifts");
+  assert_map_refused(u8, (NppStatsMap){moments, 0, 9}, NPPSTATS_ERROR_SIZE, "not 0x9");
+  assert_map_refused(u8, (NppStatsMap){moments, 65537, 1}, NPPSTATS_ERROR_SIZE, "1 to 65536");
+  assert_map_refused(u8, (NppStatsMap){moments, 1, 1, 0, 1, 8, 200, .y_shift = 1},
+                     NPPSTATS_ERROR_SIZE, "outside its 70000x200");
+  assert_map_refused(u8, (NppStatsMap){moments, 1, 1, 0, 0, 65536, 1}, NPPSTATS_ERROR_SIZE,
+                     "65535");
+  assert_map_refused(u8, (NppStatsMap){moments, 65536, 65536}, NPPSTATS_ERROR_SIZE, "33554432");
+}
+
 static void a_request_past_a_limit_is_refused_before_any_work(void) {
   const NppStatsRequest sum = {.measure = NPPSTATS_MEASURE_SUM};
   NppStatsRequest bins = {.measure = NPPSTATS_MEASURE_BINS};
@@ -166,6 +190,7 @@ int main(int argc, char **argv) {
   g_autoptr(NppStatsJob) shared_job = job = nppstats_job_new(engine);
 #define ADD(test) g_test_add_func("/requests/" #test, test)
   ADD(a_mistake_is_refused_with_its_cause);
+  ADD(a_bad_map_is_refused_with_its_cause);
   ADD(a_request_past_a_limit_is_refused_before_any_work);
   ADD(short_cuts_give_the_totals_of_the_pixels);
   ADD(an_empty_area_has_empty_totals_and_bins);

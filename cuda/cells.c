@@ -1,0 +1,74 @@
+#include "cuda/cells.h"
+
+#include "cuda/tuning.h"
+
+static bool has_aligned_words(const Rows *rows, const Task *task, size_t pixel_bytes) {
+  return ((rows->address + task->x * pixel_bytes) | (uint64_t)rows->stride) % sizeof(uint32_t) == 0;
+}
+
+Tile nppstats_map_tile(const Task *task, const Plane *plane, unsigned sample_bytes) {
+  const MapPlan *map = task->map;
+  size_t pixel_bytes = (size_t)sample_bytes * plane->channels;
+  bool is_aligned = plane->channels <= 2 &&
+                    has_aligned_words(&plane->rows[ROWS_PIXELS], task, pixel_bytes) &&
+                    has_aligned_words(&plane->rows[ROWS_REFERENCE], task, pixel_bytes);
+  return (Tile){
+      .x = task->x,
+      .width = task->width,
+      .y = task->y,
+      .height = task->height,
+      .map = {map->across, map->down, .operation = map->operation, .words = map->words},
+      .flags = TILE_IS_MAP | (is_aligned ? TILE_ALIGNED : 0),
+      .words = 1U << RAW_COUNT,
+      .bins = map->first_total,
+  };
+}
+
+/* The most 32-bit words across a cell, and rows down it, but for one that it may share. */
+static uint32_t cell_words(const Tile *tile, unsigned sample_bytes) {
+  return divide_up(divide_up(tile->width, tile->map.across.cells) * sample_bytes, sizeof(uint32_t));
+}
+
+static uint32_t cell_rows(const Tile *tile) {
+  return divide_up(tile->height, tile->map.down.cells);
+}
+
+static uint32_t cells_of(const Tile *tile) {
+  return tile->map.across.cells * tile->map.down.cells;
+}
+
+uint64_t nppstats_map_items(const Tile *tile, const Plane *plane, unsigned sample_bytes) {
+  uint64_t words = (uint64_t)cell_words(tile, sample_bytes) * cell_rows(tile) + MAP_WORDS_PER_CELL;
+  return words * cells_of(tile) * __builtin_popcount(plane->measured_channels) / MAP_WORDS_PER_PACK;
+}
+
+/* Spreads each of a window's `jobs`, which are the channels of its cells, over its threads. */
+static void form_teams(Tile *tile, unsigned sample_bytes, uint32_t jobs, uint64_t threads) {
+  MapCut *map = &tile->map;
+  uint32_t words = cell_words(tile, sample_bytes);
+  uint32_t rows = cell_rows(tile);
+  uint32_t lanes = 1;
+  for (; lanes < MIN(words, WARP_LANES); lanes *= 2)
+    map->team_width_shift++;
+  uint32_t lane_words = divide_up(words + 2, lanes);
+  for (; lanes < WARP_LANES && 2U << map->team_height_shift <= rows && 2 * lanes <= threads / jobs;
+       lanes *= 2)
+    map->team_height_shift++;
+  uint32_t lane_rows = divide_up(rows + 2, 1U << map->team_height_shift);
+  uint64_t filling = MIN(threads / jobs / lanes, lane_rows);
+  /* A word has a quarter of a pack's samples, which leaves room for the rounding. */
+  map->slices = MAX(filling, divide_up((uint64_t)lane_words * lane_rows, MAX_THREAD_PACKS));
+}
+
+void nppstats_share_cells(Tile *tile, const Plane *plane, unsigned sample_bytes, uint64_t blocks,
+                          uint32_t threads) {
+  uint32_t channels = __builtin_popcount(plane->measured_channels);
+  uint32_t arrays = channels * __builtin_popcount(tile->map.words);
+  uint32_t fitting = HISTOGRAM_SHARED_BYTES / sizeof(uint64_t) / arrays / MAP_RUN_CELLS;
+  uint32_t runs = MIN(divide_up(cells_of(tile), blocks * MAP_RUN_CELLS), fitting);
+  tile->map.window_cells = runs * MAP_RUN_CELLS;
+  tile->windows = divide_up(cells_of(tile), tile->map.window_cells);
+  tile->parts = CLAMP(blocks / tile->windows, 1, MAX_PARTS - 1);
+  form_teams(tile, sample_bytes, channels * MIN(tile->map.window_cells, cells_of(tile)),
+             (uint64_t)tile->parts * threads);
+}

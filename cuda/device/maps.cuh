@@ -1,0 +1,195 @@
+// Warp, block and device level: a window of a map's cells.
+//
+// A team of lanes reads one slice of the rows of one channel of one cell, and adds its totals to a
+// table in shared memory. The parts of a window add up their tables as they do bins. All totals are
+// integers, so the order does not matter.
+#pragma once
+
+#include "cuda/device/histogram.cuh"
+#include "cuda/device/operations.cuh"
+#include "cuda/device/reduce.cuh"
+
+// An array of window_cells totals for each word of each measured channel. All threads call all of
+// the public functions, in their order.
+template <Kind KIND>
+class MapWindow {
+  static constexpr int BITS = 8 * Totals<KIND>::SAMPLE_BYTES;
+  static constexpr int SAMPLES = 32 / BITS;
+  using Total = unsigned long long;
+
+  const Block &block;
+  const Launch &launch;
+  const MapCut &map;
+
+  static __device__ Total *table() {
+    return reinterpret_cast<Total *>(histogram_memory);
+  }
+  __device__ Total *common_table() const {
+    auto *totals = reinterpret_cast<Total *>(block.windows[0].counts);
+    __builtin_assume(__isGlobal(totals));
+    return totals;
+  }
+  __device__ uint32_t table_totals() const {
+    return block.windows[0].bins / 2;
+  }
+  __device__ uint32_t first_cell() const {
+    return block.window * map.window_cells;
+  }
+  __device__ uint32_t n_cells() const {
+    return min(map.window_cells, map.across.cells * map.down.cells - first_cell());
+  }
+
+  template <typename Operation>
+  static __device__ void combine(Total *total, uint32_t word, Total value) {
+    if (Operation::HIGHEST_WORDS >> word & 1)
+      atomicMax(reinterpret_cast<uint32_t *>(total), static_cast<uint32_t>(value));
+    else
+      atomicAdd(total, value);
+  }
+
+  template <typename Operation, typename Strip>
+  __device__ void read_strip(Operation &operation, const Strip &strip, Span columns,
+                             Span rows) const {
+    const uint32_t in_cell = strip.before(columns.end) & ~strip.before(columns.first);
+    const uint32_t step = map.slices << map.team_height_shift;
+#pragma unroll 1
+    for (uint32_t top = rows.first; top < rows.end; top += Operation::DEPTH * step) {
+      typename Operation::Loaded loaded[Operation::DEPTH];
+      auto row = [&](int i) { return top + i * step < rows.end ? top + i * step : top; };
+#pragma unroll
+      for (int i = 0; i < Operation::DEPTH; i++)
+        loaded[i] = Operation::load(strip, row(i));
+#pragma unroll
+      for (int i = 0; i < Operation::DEPTH; i++) {
+        uint32_t keep = top + i * step < rows.end ? in_cell : 0;
+        operation.add(loaded[i], keep & strip.unmasked(row(i)), strip, row(i));
+      }
+    }
+  }
+
+  template <typename Operation>
+  __device__ void read_slice(Operation &operation, uint32_t cell, uint32_t channel, uint32_t slice,
+                             uint32_t member) const {
+    const Span columns = cell_span(map.across, cell % map.across.cells);
+    Span rows = cell_span(map.down, cell / map.across.cells);
+    rows.first += (slice << map.team_height_shift) + (member >> map.team_width_shift);
+    const uint32_t team_width = 1u << map.team_width_shift;
+#pragma unroll 1
+    for (uint32_t x = (columns.first / SAMPLES + (member & (team_width - 1))) * SAMPLES;
+         x < columns.end; x += team_width * SAMPLES) {
+      if ((block.tile.flags & TILE_ALIGNED) && x + SAMPLES <= block.tile.width)
+        read_strip(operation, Strip<KIND, true>{block, launch, x, channel}, columns, rows);
+      else
+        read_strip(operation, Strip<KIND, false>{block, launch, x, channel}, columns, rows);
+    }
+  }
+
+  // Called by whole warps. `total` is the first word's place in the table, for a team's leader.
+  template <typename Operation>
+  __device__ void hand_in_slice(const Operation &operation, Total *total, bool leads,
+                                uint32_t team_size) const {
+#pragma unroll
+    for (int word = 0; word < Operation::WORDS; word++) {
+      if (!(map.words >> word & 1))
+        continue;
+      using Way = std::conditional_t<Operation::HIGHEST_WORDS != 0, Extreme<true>, Add>;
+      uint64_t value = operation.get(word);
+#pragma unroll 1
+      for (uint32_t distance = team_size / 2; distance; distance /= 2) {
+        uint64_t other = __shfl_xor_sync(ALL_LANES, value, distance);
+        value = Operation::HIGHEST_WORDS >> word & 1 ? Way::combine(value, other) : value + other;
+      }
+      if (leads && map.slices == 1)
+        *total = value;
+      else if (leads)
+        combine<Operation>(total, word, value);
+      total += map.window_cells;
+    }
+  }
+
+  template <typename Operation>
+  __device__ void read_cells() const {
+    const uint32_t team_shift = map.team_width_shift + map.team_height_shift;
+    const uint32_t member = lane_index() & ((1u << team_shift) - 1);
+    const uint32_t cells = n_cells();
+    const uint32_t measured = block.plane.measured_channels;
+    const uint32_t jobs = cells * __popc(measured) * map.slices;
+#pragma unroll 1
+    for (uint32_t thread = block.part * blockDim.x + threadIdx.x;
+         (thread - lane_index()) >> team_shift < jobs; thread += block.tile.parts * blockDim.x) {
+      // Neighbouring teams take the channels of a cell and then the next cell, in the same rows.
+      const uint32_t job = thread >> team_shift;
+      const uint32_t rank = job % __popc(measured);
+      const uint32_t place = job / __popc(measured);
+      Operation operation;
+      if (job < jobs)
+        read_slice(operation, first_cell() + place % cells, nth_bit(measured, rank), place / cells,
+                   member);
+      hand_in_slice(operation,
+                    table() + rank * __popc(map.words) * map.window_cells + place % cells,
+                    job < jobs && member == 0, 1u << team_shift);
+    }
+  }
+
+  static __device__ uint32_t nth_bit(uint32_t bits, uint32_t n) {
+#pragma unroll 1
+    for (; n > 0; n--)
+      bits &= bits - 1;
+    return __ffs(bits) - 1;
+  }
+
+  // Calls visit(operation, word, array, cell of the window) for every total.
+  template <typename Visit>
+  __device__ void for_each_total(Visit visit) const {
+    with_map_operation<BITS>(map.operation, [&](auto operation) {
+#pragma unroll 1
+      for (uint32_t index = threadIdx.x; index < table_totals(); index += blockDim.x) {
+        uint32_t array = index / map.window_cells;
+        uint32_t cell = index % map.window_cells;
+        if (cell < n_cells())
+          visit(operation, nth_bit(map.words, array % __popc(map.words)), array, cell);
+      }
+    });
+  }
+
+public:
+  __device__ MapWindow(const Block &block, const Launch &launch)
+      : block(block), launch(launch), map(block.tile.map) {}
+
+  __device__ void clear() const {
+    clear_histogram_memory(2 * table_totals());
+  }
+
+  __device__ void read(Reduction<uint64_t> &reduction) const {
+    with_map_operation<BITS>(map.operation,
+                             [&](auto operation) { read_cells<decltype(operation)>(); });
+    // The parts gather a count only to learn when all are done.
+    if (lane_index() == 0)
+      reduction.of_warp[RAW_COUNT][warp_index()] = 0;
+  }
+
+  // After a barrier behind read().
+  __device__ void add_to_common() const {
+    if (block.tile.parts == 1)
+      return;
+    if (is_delegate())
+      pass_gate(block, launch);
+    __syncthreads();
+    for_each_total([&](auto operation, uint32_t word, uint32_t array, uint32_t cell) {
+      uint32_t index = array * map.window_cells + cell;
+      if (table()[index])
+        combine<decltype(operation)>(common_table() + index, word, table()[index]);
+    });
+  }
+
+  // In the last part, after it has gathered the others' totals.
+  __device__ void send() const {
+    Total *results = reinterpret_cast<Total *>(launch.cells) + block.tile.bins + first_cell();
+    for_each_total([&](auto operation, uint32_t word, uint32_t array, uint32_t cell) {
+      uint32_t index = array * map.window_cells + cell;
+      Total value = block.tile.parts == 1 ? table()[index] : __ldcg(common_table() + index);
+      __stcg(results + array * map.across.cells * map.down.cells + cell,
+             Total{operation.finish(word, value)});
+    });
+  }
+};
