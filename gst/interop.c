@@ -11,6 +11,8 @@ void gst_npp_interop_set_context(GstNppSharedContext *shared, GstElement *elemen
                                  GstContext *offer, int device) {
   GST_NPP_HOLD(&shared->lock);
   gst_cuda_handle_set_context(element, offer, device, (GstCudaContext **)&shared->context);
+  if (shared->seeker == g_thread_self() && !shared->found)
+    gst_object_replace(&shared->found, shared->context);
 }
 
 gboolean gst_npp_interop_answer(GstNppSharedContext *shared, GstElement *element, GstQuery *query) {
@@ -26,9 +28,16 @@ GstObject *gst_npp_interop_find_context(GstNppSharedContext *shared, GstElement 
   g_autoptr(GstContext) earlier = gst_element_get_context(element, GST_CUDA_CONTEXT_TYPE);
   if (earlier)
     gst_npp_interop_set_context(shared, element, earlier, device);
-  /* Not under the lock: this queries the neighbours, and calls back into set_context. */
-  gst_cuda_ensure_element_context(element, device, (GstCudaContext **)&shared->context);
+  g_mutex_lock(&shared->lock);
+  shared->seeker = g_thread_self();
+  gst_object_replace(&shared->found, shared->context);
+  g_mutex_unlock(&shared->lock);
+  /* Not under the lock: this queries the neighbours, and calls back into set_context, also with a
+   * context that it makes. */
+  gst_cuda_ensure_element_context(element, device, (GstCudaContext **)&shared->found);
+  gst_clear_object(&shared->found);
   GST_NPP_HOLD(&shared->lock);
+  shared->seeker = NULL;
   return shared->context ? gst_object_ref(shared->context) : NULL;
 }
 

@@ -8,6 +8,10 @@
 typedef struct {
   GMutex lock;
   GstObject *context;
+  /* GStreamer's search reads and writes its variable with no lock, so the thread that searches has
+   * one that no other touches. */
+  GThread *seeker;
+  GstObject *found;
 } GstNppSharedContext;
 
 /* For GstElement's set_context, and for context queries. */

@@ -2,16 +2,11 @@
 
 #include <gst/video/video.h>
 
-typedef struct {
-  GstNppEngine *engine;
-  void *data;
-} Block;
-
 /* Not G_DEFINE_QUARK, which races when two streams start together. */
-static GQuark engine_quark(void) {
+static GQuark allocator_quark(void) {
   static gsize quark;
   if (g_once_init_enter(&quark))
-    g_once_init_leave(&quark, g_quark_from_static_string("GstNppPinnedEngine"));
+    g_once_init_leave(&quark, g_quark_from_static_string("GstNppPinnedAllocator"));
   return (GQuark)quark;
 }
 
@@ -20,33 +15,43 @@ G_DECLARE_FINAL_TYPE(GstNppPinnedAllocator, gst_npp_pinned_allocator, GST, NPP_P
 struct _GstNppPinnedAllocator {
   GstAllocator parent;
   GstNppEngine *engine;
+  int is_exhausted; /* atomic */
 };
 G_DEFINE_TYPE(GstNppPinnedAllocator, gst_npp_pinned_allocator, GST_TYPE_ALLOCATOR)
 
+typedef struct {
+  GstNppPinnedAllocator *allocator;
+  void *data;
+} Block;
+
 static void free_block(gpointer data) {
   Block *block = data;
-  nppstats_free(block->engine->library, NPPSTATS_MEMORY_PINNED, block->data);
-  gst_npp_engine_unref(block->engine);
+  nppstats_free(block->allocator->engine->library, NPPSTATS_MEMORY_PINNED, block->data);
+  gst_object_unref(block->allocator);
   g_free(block);
 }
 
 /* Wrapped system memory, so that sharing and copying are GStreamer's own. */
 static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationParams *params) {
-  GstNppEngine *engine = GST_NPP_PINNED_ALLOCATOR(allocator)->engine;
+  GstNppPinnedAllocator *self = GST_NPP_PINNED_ALLOCATOR(allocator);
   gsize padded = params->prefix + size + params->padding;
-  guint8 *data =
-      nppstats_alloc(engine->library, NPPSTATS_MEMORY_PINNED, padded + params->align, NULL);
+  guint8 *data = g_atomic_int_get(&self->is_exhausted)
+                     ? NULL
+                     : nppstats_alloc(self->engine->library, NPPSTATS_MEMORY_PINNED,
+                                      padded + params->align, NULL);
   /* Pinned memory is scarce, and a frame in ordinary memory is measured just as well. */
-  if (!data)
+  if (!data) {
+    g_atomic_int_set(&self->is_exhausted, TRUE);
     return gst_allocator_alloc(NULL, size, params);
+  }
 
-  Block block = {gst_npp_engine_ref(engine), data};
+  Block block = {gst_object_ref(self), data};
   data += -(guintptr)data & params->align;
   memset(data, 0, params->prefix);
   memset(data + params->prefix + size, 0, params->padding);
   GstMemory *memory = gst_memory_new_wrapped(params->flags, data, padded, params->prefix, size,
                                              g_memdup2(&block, sizeof block), free_block);
-  gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), engine_quark(), engine, NULL);
+  gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), allocator_quark(), self, NULL);
   return memory;
 }
 
@@ -101,5 +106,7 @@ GstBufferPool *gst_npp_pinned_pool_new(GstNppEngine *engine) {
 
 GstNppEngine *gst_npp_pinned_get_engine(GstMemory *memory) {
   GstMemory *owner = memory->parent ? memory->parent : memory;
-  return gst_mini_object_get_qdata(GST_MINI_OBJECT(owner), engine_quark());
+  GstNppPinnedAllocator *allocator =
+      gst_mini_object_get_qdata(GST_MINI_OBJECT(owner), allocator_quark());
+  return allocator && !g_atomic_int_get(&allocator->is_exhausted) ? allocator->engine : NULL;
 }

@@ -156,7 +156,33 @@ GST_START_TEST(a_frame_in_flight_cannot_be_written) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_pool_that_runs_out_of_pinned_memory_changes_the_backend_once) {
+  g_autoptr(Rig) rig = rig_new(PATH_CUDA_PINNED, "npperror backend=auto");
+  feed_set_format(&rig->frames, "GRAY8", 4, 4);
+  g_autoptr(GstCaps) caps = path_caps(paths, &rig->frames.info);
+  g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
+  fail_unless(gst_pad_peer_query(rig->frames.harness->srcpad, query));
+  g_autoptr(GstBufferPool) pool = NULL;
+  gst_query_parse_nth_allocation_pool(query, 0, &pool, NULL, NULL, NULL);
+  fail_unless(gst_buffer_pool_set_active(pool, TRUE));
+  GstBuffer *frames[3];
+  for (guint n = 0; n < G_N_ELEMENTS(frames); n++) {
+    fake_cuda_fail(n == 1, CUDA_ERROR_OUT_OF_MEMORY, false);
+    fail_unless_equals_int(gst_buffer_pool_acquire_buffer(pool, &frames[n], NULL), GST_FLOW_OK);
+    gst_buffer_memset(frames[n], 0, n, 16);
+    feed_push_as_is(&rig->frames, gst_buffer_ref(frames[n]));
+    assert_fields(rig_result(rig), n ? "backend=cpu, mae=1" : "backend=cuda, memory=pinned");
+  }
+  feed_push_as_is(&rig->frames, gst_buffer_ref(frames[0]));
+  assert_fields(rig_result(rig), "backend=cpu, memory=system, mae=2");
+  for (guint n = 0; n < G_N_ELEMENTS(frames); n++)
+    gst_buffer_unref(frames[n]);
+  gst_buffer_pool_set_active(pool, FALSE);
+}
+GST_END_TEST
+
 static void add_tests(TCase *tests) {
+  tcase_add_test(tests, a_pool_that_runs_out_of_pinned_memory_changes_the_backend_once);
   tcase_add_loop_test(tests, each_failing_call_is_a_fallback_or_an_error_and_never_a_wrong_number,
                       0, 4);
   tcase_add_test(tests, auto_warns_once_of_a_gpu_that_cannot_be_used);
