@@ -14,6 +14,18 @@ static const char format_names[] =
     "GBR GBRA RGBP BGRP GBR_10LE GBR_10BE GBR_12LE GBR_12BE GBR_16LE GBR_16BE "
     "GBRA_10LE GBRA_10BE GBRA_12LE GBRA_12BE";
 
+#define OVERLAY GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
+
+/* Sets of features match only if they are equal, and beside another feature system memory is
+ * written by some elements and left out by others. */
+static const char *const feature_sets[] = {
+    GST_NPP_CUDA_FEATURE,
+    GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY,
+    GST_NPP_CUDA_FEATURE "," OVERLAY,
+    GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY "," OVERLAY,
+    OVERLAY,
+};
+
 GstCaps *gst_npp_format_caps(guint letters) {
   g_auto(GStrv) names = g_strsplit(format_names, " ", -1);
   g_autoptr(GArray) formats = g_array_new(FALSE, FALSE, sizeof(GstVideoFormat));
@@ -25,12 +37,14 @@ GstCaps *gst_npp_format_caps(guint letters) {
   }
   if (formats->len == 0)
     return gst_caps_new_empty();
-  GstCaps *system = gst_video_make_raw_caps((GstVideoFormat *)(void *)formats->data, formats->len);
+  g_autoptr(GstCaps) system =
+      gst_video_make_raw_caps((GstVideoFormat *)(void *)formats->data, formats->len);
   gst_caps_set_simple(system, "width", GST_TYPE_INT_RANGE, 1, GST_NPP_MAX_SIZE, "height",
                       GST_TYPE_INT_RANGE, 1, GST_NPP_MAX_SIZE, NULL);
-  GstCaps *caps = gst_caps_copy(system);
-  gst_caps_set_features(caps, 0, gst_caps_features_from_string(GST_NPP_CUDA_FEATURE));
-  gst_caps_append(caps, system);
+  GstCaps *caps = gst_caps_new_empty();
+  for (size_t i = 0; i < G_N_ELEMENTS(feature_sets); i++)
+    gst_caps_append_structure_full(caps, gst_structure_copy(gst_caps_get_structure(system, 0)),
+                                   gst_caps_features_from_string(feature_sets[i]));
   return caps;
 }
 

@@ -73,7 +73,32 @@ GST_START_TEST(a_crop_that_moves_by_half_a_chroma_sample_covers_one_more) {
 }
 GST_END_TEST
 
+GST_START_TEST(frames_with_an_overlay_composition_pass_with_their_feature) {
+  static const char *const memories[] = {"memory:SystemMemory, ", "", "memory:CUDAMemory, "};
+  gboolean is_cuda = g_str_equal(paths[PATH].memory, "cuda");
+  for (int i = is_cuda ? 2 : 0; i < (is_cuda ? 3 : 2); i++) {
+    g_autoptr(Rig) rig = rig_new(PATH, "npperror");
+    rig_link_references(rig, PATH);
+    g_autofree char *text = g_strdup_printf(
+        "video/x-raw(%smeta:GstVideoOverlayComposition), format=NV12, width=8, height=4, "
+        "framerate=25/1",
+        memories[i]);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(text);
+    Feed *feeds[] = {&rig->frames, &rig->references};
+    for (int f = 0; f < 2; f++) {
+      fail_unless(gst_video_info_from_caps(&feeds[f]->info, caps));
+      gst_harness_set_src_caps(feeds[f]->harness, gst_caps_ref(caps));
+    }
+    feed_push_flat(&rig->references, 2);
+    assert_fields(rig_measure_flat(rig, 7), "mae=5");
+    g_autoptr(GstCaps) passed = gst_pad_get_current_caps(rig->frames.harness->sinkpad);
+    fail_unless(gst_caps_is_equal(passed, caps));
+  }
+}
+GST_END_TEST
+
 static void add_tests(TCase *tests) {
+  add_on_every_path(tests, frames_with_an_overlay_composition_pass_with_their_feature);
   tcase_add_test(tests, bad_samples_are_refused_on_both_pads);
   tcase_add_test(tests, planes_of_other_sizes_than_the_carriers_need_a_video_meta);
   add_on_every_path(tests, carried_frames_pair_only_with_the_same_samples);
