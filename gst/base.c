@@ -247,7 +247,7 @@ static void finalize(GObject *object) {
   gst_npp_flight_clear(&stream->flight);
   gst_npp_properties_clear(&stream->properties);
   g_mutex_clear(&stream->backend.shared.lock);
-  g_mutex_clear(&stream->output.lock);
+  gst_npp_output_clear(&stream->output);
   G_OBJECT_CLASS(gst_npp_base_parent_class)->finalize(object);
 }
 
@@ -262,7 +262,7 @@ static void gst_npp_base_init(GstNppBase *base) {
   stream->backend.element = GST_ELEMENT(base);
   stream->backend.device = -1;
   g_mutex_init(&stream->backend.shared.lock);
-  g_mutex_init(&stream->output.lock);
+  gst_npp_output_init(&stream->output);
   gst_npp_properties_copy(&stream->properties, gst_npp_properties_defaults());
   gst_npp_flight_init(&stream->flight, stream->transform->sinkpad, drain, stream);
   gst_base_transform_set_passthrough(stream->transform, TRUE);

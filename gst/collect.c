@@ -88,6 +88,5 @@ void gst_npp_stream_post_summary(GstNppStream *stream, gboolean with_pairs) {
   GstStructure *structure = gst_npp_builder_finish(builder, name);
   gst_npp_builder_clear(builder);
   gst_npp_summary_clear(summary);
-  gst_element_post_message(GST_ELEMENT(stream->base),
-                           gst_message_new_element(GST_OBJECT(stream->base), structure));
+  gst_npp_backlog_post(stream->output.backlog, GST_ELEMENT(stream->base), structure);
 }

@@ -82,6 +82,12 @@ void gst_npp_log_close(GstNppLog *log) {
   g_free(log);
 }
 
+gboolean gst_npp_log_is_at(const GstNppLog *log, const char *path) {
+  struct stat own, named;
+  return fstat(log->file, &own) == 0 && stat(path, &named) == 0 && own.st_dev == named.st_dev &&
+         own.st_ino == named.st_ino;
+}
+
 /* Takes back the part of a line that a full disk accepted. */
 static gboolean refuse_write(GstNppLog *log, size_t written, int cause, GError **error) {
   off_t end = lseek(log->file, 0, SEEK_CUR);
@@ -93,11 +99,25 @@ static gboolean refuse_write(GstNppLog *log, size_t written, int cause, GError *
   return FALSE;
 }
 
-static GString *start_text(GstNppLog *log) {
-  return g_string_assign(log->text, log->is_torn ? "\n" : "");
+static gboolean is_empty(const GstNppLog *log) {
+  struct stat status;
+  return fstat(log->file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
+}
+
+/* logrotate's copytruncate empties the file at any time, so this looks just before the write. */
+static void prepend_what_is_missing(GstNppLog *log) {
+  if (!log->columns && !log->is_torn)
+    return;
+  if (!is_empty(log)) {
+    g_string_prepend(log->text, log->is_torn ? "\n" : "");
+  } else if (log->columns) {
+    g_autofree char *header = g_strjoinv(",", log->columns);
+    g_string_prepend(g_string_prepend_c(log->text, '\n'), header);
+  }
 }
 
 static gboolean write_text(GstNppLog *log, GError **error) {
+  prepend_what_is_missing(log);
   for (size_t written = 0; written < log->text->len;) {
     ssize_t length = write(log->file, log->text->str + written, log->text->len - written);
     if (length < 0 && errno != EINTR)
@@ -119,7 +139,7 @@ static gboolean fix_columns(GstNppLog *log, const char *const *columns, GError *
                         "append=false to replace it",
                         log->path, header);
   if (!log->header) {
-    g_string_append_printf(start_text(log), "%s\n", header);
+    g_string_printf(log->text, "%s\n", header);
     if (!write_text(log, error))
       return FALSE;
   }
@@ -143,9 +163,10 @@ gboolean gst_npp_log_expect(GstNppLog *log, const char *const *columns, GError *
 }
 
 gboolean gst_npp_log_write(GstNppLog *log, const GstStructure *result, GError **error) {
+  g_string_truncate(log->text, 0);
   if (log->is_csv)
-    gst_npp_text_append_csv(start_text(log), result, (const char *const *)log->columns);
+    gst_npp_text_append_csv(log->text, result, (const char *const *)log->columns);
   else
-    gst_npp_text_append_json(start_text(log), result);
+    gst_npp_text_append_json(log->text, result);
   return write_text(log, error);
 }

@@ -8,6 +8,9 @@ typedef struct GstNppLog GstNppLog;
 GstNppLog *gst_npp_log_open(const char *path, gboolean append, GError **error);
 void gst_npp_log_close(GstNppLog *log);
 
+/* Whether the path names the open file, as its own no longer does after a rename. */
+gboolean gst_npp_log_is_at(const GstNppLog *log, const char *path);
+
 /* The fields that results will have from now on, ending with NULL. The first call fixes a CSV
  * file's columns, and later ones may name no others. Call it before the first write. */
 gboolean gst_npp_log_expect(GstNppLog *log, const char *const *columns, GError **error);

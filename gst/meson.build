@@ -6,7 +6,7 @@ gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('
 
 # Subdirectories add their sources, dependencies and arguments to these.
 plugin_sources = files(
-  'caps.c',
+  'backlog.c', 'caps.c',
   'backend.c', 'base.c', 'builder.c', 'collect.c', 'configure.c', 'detections.c', 'elements.c',
   'engine.c', 'figures.c', 'flight.c', 'formats.c', 'geometry.c', 'log.c', 'mapping.c', 'mask.c',
   'coverage.c', 'mask-file.c',

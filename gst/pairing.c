@@ -73,9 +73,7 @@ static void warn(GstNppPairing *pairing, const char *text) {
 
 /* Once prerolled, a paused pipeline is meant to stand still. */
 static gboolean pipeline_is_paused(GstElement *element) {
-  g_autoptr(GstObject) top = gst_object_ref(GST_OBJECT(element));
-  for (GstObject *parent; (parent = gst_object_get_parent(top)); top = parent)
-    gst_object_unref(top);
+  g_autoptr(GstElement) top = gst_npp_get_pipeline(element);
   GST_OBJECT_LOCK(top);
   gboolean is_paused =
       GST_STATE(top) == GST_STATE_PAUSED && GST_STATE_PENDING(top) == GST_STATE_VOID_PENDING;
@@ -441,8 +439,7 @@ GstNppPair gst_npp_pairing_take(GstNppPairing *pairing, GstNppMoment frame, gboo
 
 static gboolean has_length(GstNppPairing *pairing) {
   g_autoptr(GstPad) pad = get_pad_to_seek(pairing);
-  gint64 duration = -1;
-  return pad && gst_pad_peer_query_duration(pad, GST_FORMAT_TIME, &duration) && duration >= 0;
+  return pad && gst_npp_upstream_has_length(pad, GST_FORMAT_TIME);
 }
 
 gboolean gst_npp_pairing_finish(GstNppPairing *pairing, gboolean may_wait) {

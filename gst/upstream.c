@@ -3,6 +3,18 @@
 /* Longer than any real branch; ends the walk of a pipeline with a loop. */
 #define MAX_PATH_LENGTH 256
 
+GstElement *gst_npp_get_pipeline(GstElement *element) {
+  GstObject *top = gst_object_ref(GST_OBJECT(element));
+  for (GstObject *parent; (parent = gst_object_get_parent(top)); top = parent)
+    gst_object_unref(top);
+  return GST_ELEMENT(top);
+}
+
+gboolean gst_npp_upstream_has_length(GstPad *pad, GstFormat format) {
+  gint64 length = -1;
+  return gst_pad_peer_query_duration(pad, format, &length) && length >= 0;
+}
+
 gboolean gst_npp_upstream_is_live(GstPad *pad) {
   g_autoptr(GstQuery) query = gst_query_new_latency();
   gboolean is_live = FALSE;

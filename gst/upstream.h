@@ -3,6 +3,11 @@
 
 #include <gst/gst.h>
 
+/* The outermost bin around the element, or the element itself. */
+GstElement *gst_npp_get_pipeline(GstElement *element);
+
+gboolean gst_npp_upstream_has_length(GstPad *pad, GstFormat format);
+
 gboolean gst_npp_upstream_is_live(GstPad *pad);
 
 /* Seekable and not live: a file, whose next frame follows as fast as it can be decoded. */

@@ -2,6 +2,7 @@
 #include "tests/elements/rig.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 static char *new_log_path(const char *extension) {
   g_autofree char *pattern = g_strconcat("log é XXXXXX.", extension, NULL);
@@ -66,7 +67,66 @@ GST_START_TEST(csv_keeps_its_columns_when_the_format_changes) {
 }
 GST_END_TEST
 
+static Rig *rig_with_one_row(const char *path) {
+  Rig *rig = rig_new(PATH_CPU, "nppsum append=false location=\"%s\"", path);
+  feed_set_format(&rig->frames, "GRAY8", 4, 4);
+  feed_push_flat(&rig->frames, 7);
+  return rig;
+}
+
+GST_START_TEST(an_emptied_csv_gets_a_new_header) {
+  g_autofree char *path = new_log_path("csv");
+  g_autoptr(Rig) rig = rig_with_one_row(path);
+  fail_unless_equals_int(truncate(path, 0), 0);
+  feed_push_flat(&rig->frames, 8);
+  feed_push_flat(&rig->frames, 9);
+  assert_log_matches(path, "timestamp,*,y-mean\n40000000,*,8\n80000000,*,9\n");
+}
+GST_END_TEST
+
+GST_START_TEST(the_same_location_reopens_a_renamed_log) {
+  g_autofree char *path = new_log_path("csv");
+  g_autofree char *rotated = new_log_path("1");
+  g_autoptr(Rig) rig = rig_with_one_row(path);
+  fail_unless_equals_int(g_rename(path, rotated), 0);
+  g_object_set(rig->element, "location", path, NULL);
+  feed_push_flat(&rig->frames, 8);
+  assert_log_matches(rotated, "timestamp,*,y-mean\n0,*,7\n");
+  assert_log_matches(path, "timestamp,*,y-mean\n40000000,*,8\n");
+}
+GST_END_TEST
+
+GST_START_TEST(any_name_of_the_open_log_keeps_it_whole) {
+  g_autofree char *path = new_log_path("csv");
+  g_autofree char *other_name = g_strconcat("/.", path, NULL);
+  g_autoptr(Rig) rig = rig_with_one_row(path);
+  g_object_set(rig->element, "location", path, NULL);
+  feed_push_flat(&rig->frames, 8);
+  g_object_set(rig->element, "location", other_name, NULL);
+  feed_push_flat(&rig->frames, 9);
+  assert_log_matches(path, "timestamp,*,y-mean\n0,*,7\n40000000,*,8\n80000000,*,9\n");
+}
+GST_END_TEST
+
+GST_START_TEST(a_log_that_is_the_mask_is_refused_before_it_is_opened) {
+  g_autofree char *mask = new_log_path("png");
+  g_autofree char *path = g_strconcat(mask, ".jsonl", NULL);
+  fail_unless(g_file_set_contents(mask, "picture", -1, NULL));
+  fail_unless_equals_int(link(mask, path), 0);
+  g_autoptr(Rig) rig =
+      rig_new_stopped("nppsum append=false mask=\"%s\" location=\"%s\"", mask, path);
+  gst_element_set_state(rig->element, GST_STATE_PLAYING);
+  g_unlink(path);
+  assert_log_matches(mask, "picture");
+  rig_expect(rig, GST_MESSAGE_ERROR, "Bad location: *same file as the mask*");
+}
+GST_END_TEST
+
 static void add_tests(TCase *tests) {
+  tcase_add_test(tests, an_emptied_csv_gets_a_new_header);
+  tcase_add_test(tests, the_same_location_reopens_a_renamed_log);
+  tcase_add_test(tests, any_name_of_the_open_log_keeps_it_whole);
+  tcase_add_test(tests, a_log_that_is_the_mask_is_refused_before_it_is_opened);
   tcase_add_test(tests, labels_stay_text_and_unknown_times_are_left_out);
   add_on_every_path(tests, a_new_location_takes_over_at_the_next_frame);
   tcase_add_test(tests, csv_keeps_its_columns_when_the_format_changes);
