@@ -149,6 +149,8 @@ gboolean gst_npp_stream_set_caps(GstNppStream *stream, GstCaps *caps) {
   stream->info = info;
   stream->format = gst_npp_format_describe(info.finfo);
   stream->geometry_is_stale = TRUE;
+  if (stream->pairing)
+    gst_npp_pairing_set_frame_caps(stream->pairing, caps, &info);
   return TRUE;
 }
 

@@ -62,6 +62,12 @@ void gst_npp_matcher_flush(GstNppMatcher *matcher) {
   matcher->gap_end = 0;
 }
 
+void gst_npp_matcher_forget_still(GstNppMatcher *matcher) {
+  gst_clear_buffer(&matcher->lone.buffer);
+  matcher->is_still = FALSE;
+  matcher->received = 0;
+}
+
 void gst_npp_matcher_clear(GstNppMatcher *matcher) {
   g_queue_clear_full(&matcher->queue, free_reference);
   gst_clear_buffer(&matcher->lone.buffer);
@@ -87,6 +93,15 @@ void gst_npp_matcher_trim(GstNppMatcher *matcher, guint length) {
   while (matcher->queue.length > length ||
          (matcher->queue.length && is_in_frame_gap(matcher, queued_moment(matcher, 0))))
     drop_oldest(matcher);
+}
+
+GstClockTime gst_npp_matcher_get_lag(GstNppMatcher *matcher, const GstNppMoment *frame) {
+  const GstNppMoment *newest = queued_moment(matcher, matcher->queue.length - 1);
+  if (matcher->mode == GST_NPP_PAIRING_TIME)
+    return newest->is_timed && frame->is_timed ? MAX(frame->time - newest->time, 0) : 0;
+  return GST_CLOCK_TIME_IS_VALID(frame->duration) && frame->index > newest->index
+             ? gst_util_uint64_scale(frame->index - newest->index, frame->duration, 1)
+             : 0;
 }
 
 /* Negative if the oldest reference is too early for the frame, positive if it is too late. */

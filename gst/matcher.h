@@ -45,10 +45,14 @@ GstNppMoment gst_npp_moment_new(GstClockTime timestamp, GstClockTime duration,
 void gst_npp_matcher_add(GstNppMatcher *matcher, GstNppReference reference);
 void gst_npp_matcher_end(GstNppMatcher *matcher);
 void gst_npp_matcher_flush(GstNppMatcher *matcher);
+void gst_npp_matcher_forget_still(GstNppMatcher *matcher);
 void gst_npp_matcher_clear(GstNppMatcher *matcher);
 
 /* Counts the oldest references as unpaired until `length` are left, and drops any in a gap. */
 void gst_npp_matcher_trim(GstNppMatcher *matcher, guint length);
+
+/* How far the newest reference, which is still queued, is behind a frame. 0 if that is unknown. */
+GstClockTime gst_npp_matcher_get_lag(GstNppMatcher *matcher, const GstNppMoment *frame);
 
 /* Drops the references before the frame. The caller owns the buffer of one that is found. */
 GstNppMatch gst_npp_matcher_find(GstNppMatcher *matcher, const GstNppMoment *frame,

@@ -6,12 +6,11 @@ gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('
 
 # Subdirectories add their sources, dependencies and arguments to these.
 plugin_sources = files(
-  'backlog.c', 'caps.c',
-  'backend.c', 'base.c', 'builder.c', 'collect.c', 'configure.c', 'detections.c', 'elements.c',
-  'engine.c', 'figures.c', 'flight.c', 'formats.c', 'geometry.c', 'log.c', 'mapping.c', 'mask.c',
-  'coverage.c', 'mask-file.c',
-  'matcher.c', 'meta.c', 'output.c', 'pairing.c', 'parse.c', 'pinned.c', 'properties.c',
-  'report.c', 'settings.c', 'submit.c', 'summary.c', 'text.c', 'upstream.c', 'workspace.c',
+  'backend.c', 'backlog.c', 'base.c', 'builder.c', 'caps.c', 'collect.c', 'configure.c',
+  'coverage.c', 'detections.c', 'elements.c', 'engine.c', 'figures.c', 'flight.c', 'formats.c',
+  'geometry.c', 'log.c', 'mapping.c', 'mask-file.c', 'mask.c', 'matcher.c', 'meta.c', 'output.c',
+  'pairing.c', 'parse.c', 'pinned.c', 'properties.c', 'report.c', 'settings.c', 'steering.c',
+  'submit.c', 'summary.c', 'text.c', 'upstream.c', 'workspace.c',
 )
 plugin_deps = [nppstats_dep, gst_dep, gst_base_dep, gst_video_dep, png_dep, gst_analytics_dep]
 plugin_args = gst_analytics_dep.found() ? ['-DHAVE_GST_ANALYTICS'] : []

@@ -2,6 +2,7 @@
 
 #include "gst/caps.h"
 #include "gst/locking.h"
+#include "gst/steering.h"
 #include "gst/upstream.h"
 
 /* References that wait for their frames. A source that must not be blocked loses its oldest
@@ -12,6 +13,9 @@
 #define PATIENCE_SLICE (100 * GST_MSECOND)
 /* Where waiting holds nothing up, the references are only slow, and get this many timeouts. */
 #define SLOW_REFERENCE_FACTOR 6
+/* References in a row that may have passed the converters before the frames changed: more than a
+ * default queue holds. */
+#define MAX_OUTDATED 256
 
 struct GstNppPairing {
   GstElement *element;
@@ -39,6 +43,13 @@ struct GstNppPairing {
   gboolean references_flushing, references_gave_up;
   gboolean references_are_live, source_is_shared;
   gboolean warned_of_timestamps;
+
+  GstNppMoment frame;          /* the latest */
+  gboolean gave_up_while_live; /* of the frames, when they last gave up */
+  GstCaps *frame_caps;
+  GstVideoInfo frame_info;
+  gboolean awaits_frame_caps;
+  guint outdated; /* references since the last that matched the frames' caps */
 };
 
 GstNppPairing *gst_npp_pairing_new(GstElement *element, GstPad *frame_pad,
@@ -52,6 +63,7 @@ GstNppPairing *gst_npp_pairing_new(GstElement *element, GstPad *frame_pad,
 
 void gst_npp_pairing_free(GstNppPairing *pairing) {
   gst_npp_matcher_clear(&pairing->matcher);
+  gst_clear_caps(&pairing->frame_caps);
   g_mutex_clear(&pairing->lock);
   g_cond_clear(&pairing->changed);
   g_free(pairing);
@@ -81,38 +93,65 @@ static gboolean pipeline_is_paused(GstElement *element) {
   return is_paused;
 }
 
-/* How much of a slice of waiting counts against the timeout. Each runs without the lock. */
-typedef GstClockTime (*WeighFunc)(GstNppPairing *pairing, GstPad *pad);
+/* All zero at the start of a wait. */
+typedef struct {
+  GstClockTime waited; /* what counts against the timeout */
+  gint64 slice_end;    /* on the monotonic clock */
+  gboolean saw_change; /* in this slice: the other input is getting on */
+  gboolean holds_up_live_frames;
+} Wait;
 
-static GstClockTime weigh_frame_wait(GstNppPairing *pairing, GstPad *pad) {
-  gboolean is_harmful = !pad || !gst_pad_is_linked(pad) ||
-                        gst_npp_upstream_is_held_up(pairing->frame_pad, pad) ||
-                        gst_npp_upstream_is_live(pairing->frame_pad);
-  return is_harmful ? PATIENCE_SLICE : PATIENCE_SLICE / SLOW_REFERENCE_FACTOR;
+/* How much of a slice of waiting counts against the timeout. Each runs without the lock. */
+typedef GstClockTime (*WeighFunc)(GstNppPairing *pairing, GstPad *pad, Wait *wait);
+
+static GstClockTime weigh_wait_at_end(GstNppPairing *pairing, GstPad *pad, Wait *wait) {
+  gboolean is_harmful =
+      !pad || !gst_pad_is_linked(pad) || gst_npp_upstream_is_held_up(pairing->frame_pad, pad);
+  return is_harmful || gst_npp_upstream_is_live(pairing->frame_pad)
+             ? PATIENCE_SLICE
+             : PATIENCE_SLICE / SLOW_REFERENCE_FACTOR;
+}
+
+static GstClockTime weigh_frame_wait(GstNppPairing *pairing, GstPad *pad, Wait *wait) {
+  wait->holds_up_live_frames = gst_npp_upstream_is_live(pairing->frame_pad);
+  return weigh_wait_at_end(pairing, pad, wait);
 }
 
 /* Otherwise a full queue is ordinary back pressure. */
-static GstClockTime weigh_reference_wait(GstNppPairing *pairing, GstPad *pad) {
+static GstClockTime weigh_reference_wait(GstNppPairing *pairing, GstPad *pad, Wait *wait) {
   gboolean is_deadlock = pad && !gst_npp_pad_is_busy(pairing->frame_pad) &&
                          gst_npp_upstream_is_held_up(pad, pairing->frame_pad);
   return is_deadlock ? PATIENCE_SLICE : 0;
 }
 
-/* Waits for a change or a slice, and adds to `waited`. FALSE once that is past the timeout. */
-static gboolean wait_a_while(GstNppPairing *pairing, WeighFunc weigh, GstClockTime *waited) {
-  if (*waited > pairing->timeout)
+static GstClockTime weigh_caps_wait(GstNppPairing *pairing, GstPad *pad, Wait *wait) {
+  return MAX(weigh_reference_wait(pairing, pad, wait), PATIENCE_SLICE / SLOW_REFERENCE_FACTOR);
+}
+
+/* Waits for a change or the end of a slice. FALSE once the wait is past the timeout. A change
+ * starts it afresh, but not for live frames: references may keep coming and never catch up. */
+static gboolean wait_a_while(GstNppPairing *pairing, WeighFunc weigh, Wait *wait) {
+  if (wait->waited > pairing->timeout)
     return FALSE;
-  gint64 deadline = g_get_monotonic_time() + GST_TIME_AS_USECONDS(PATIENCE_SLICE);
-  if (g_cond_wait_until(&pairing->changed, &pairing->lock, deadline)) {
-    *waited = 0;
+  if (!wait->slice_end)
+    wait->slice_end = g_get_monotonic_time() + GST_TIME_AS_USECONDS(PATIENCE_SLICE);
+  wait->saw_change |= g_cond_wait_until(&pairing->changed, &pairing->lock, wait->slice_end);
+  if (g_get_monotonic_time() < wait->slice_end)
     return TRUE;
-  }
   g_autoptr(GstPad) pad = pairing->pad ? gst_object_ref(pairing->pad) : NULL;
   g_mutex_unlock(&pairing->lock);
   if (!pipeline_is_paused(pairing->element))
-    *waited += weigh(pairing, pad);
+    wait->waited += weigh(pairing, pad, wait);
   g_mutex_lock(&pairing->lock);
+  if (wait->saw_change && !wait->holds_up_live_frames)
+    wait->waited = 0;
+  wait->slice_end = 0;
+  wait->saw_change = FALSE;
   return TRUE;
+}
+
+static gboolean references_may_wait(const GstNppPairing *pairing, const GstPad *pad) {
+  return !pairing->is_stopping && !pairing->references_flushing && pairing->pad == pad;
 }
 
 static guint dropping_capacity(const GstNppPairing *pairing) {
@@ -124,17 +163,24 @@ static guint dropping_capacity(const GstNppPairing *pairing) {
 }
 
 static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
-  GstClockTime waited = 0;
-  while (!pairing->is_stopping && !pairing->references_flushing && pairing->pad == pad) {
+  Wait wait = {0};
+  while (references_may_wait(pairing, pad)) {
     if (pairing->matcher.queue.length < BLOCKING_CAPACITY || dropping_capacity(pairing) < G_MAXUINT)
       return GST_FLOW_OK;
-    if (!wait_a_while(pairing, weigh_reference_wait, &waited)) {
+    if (!wait_a_while(pairing, weigh_reference_wait, &wait)) {
       pairing->references_gave_up = TRUE;
       warn(pairing, "References are dropped, because holding them stops the frames from arriving. "
                     "Put a queue before the ref pad that is deeper than the other branch's delay");
     }
   }
   return pairing->pad == pad ? GST_FLOW_FLUSHING : GST_FLOW_NOT_LINKED;
+}
+
+/* A reference has just arrived. The margin keeps a lag near the timeout from ending every wait. */
+static gboolean is_worth_waiting_again(GstNppPairing *pairing) {
+  return !pairing->source_is_shared &&
+         (!pairing->gave_up_while_live ||
+          gst_npp_matcher_get_lag(&pairing->matcher, &pairing->frame) <= pairing->timeout / 2);
 }
 
 /* Never returns EOS, which would also stop the other branches of a tee. */
@@ -150,9 +196,9 @@ static GstFlowReturn chain(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
   GstNppMoment moment = gst_npp_moment_new(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer),
                                            &pairing->segment, &pairing->info);
   gst_npp_matcher_add(&pairing->matcher, (GstNppReference){buffer, pairing->info, moment});
-  gst_npp_matcher_trim(&pairing->matcher, dropping_capacity(pairing));
-  if (!pairing->source_is_shared)
+  if (pairing->frames_gave_up && is_worth_waiting_again(pairing))
     pairing->frames_gave_up = FALSE;
+  gst_npp_matcher_trim(&pairing->matcher, dropping_capacity(pairing));
   g_cond_broadcast(&pairing->changed);
   return GST_FLOW_OK;
 }
@@ -202,10 +248,27 @@ static gboolean read_caps(GstNppPairing *pairing, GstEvent *event) {
   return TRUE;
 }
 
+/* Holds the converters back, so that they know what to make of the first reference. A tee is held
+ * only at the segment: its allocation query comes before that, and must not block. */
+static void wait_for_frame_caps(GstNppPairing *pairing, GstPad *pad, GstEventType type) {
+  gboolean may_hold = type == GST_EVENT_SEGMENT ||
+                      (type == GST_EVENT_STREAM_START && !gst_npp_upstream_has_tee(pad));
+  if (!may_hold || !gst_npp_upstream_has_converter(pad) || gst_npp_upstream_is_live(pad))
+    return;
+  GST_NPP_HOLD(&pairing->lock);
+  Wait wait = {0};
+  while (pairing->awaits_frame_caps && !pairing->frames_ended &&
+         references_may_wait(pairing, pad)) {
+    if (!wait_a_while(pairing, weigh_caps_wait, &wait))
+      pairing->awaits_frame_caps = FALSE;
+  }
+}
+
 /* Nothing from this pad goes downstream. */
 static gboolean handle_event(GstPad *pad, GstObject *parent, GstEvent *taken) {
   GstNppPairing *pairing = gst_pad_get_element_private(pad);
   g_autoptr(GstEvent) event = taken;
+  wait_for_frame_caps(pairing, pad, GST_EVENT_TYPE(event));
   if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
     return read_caps(pairing, event);
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
@@ -223,16 +286,42 @@ static gboolean handle_event(GstPad *pad, GstObject *parent, GstEvent *taken) {
   return TRUE;
 }
 
+static GstCaps *get_frame_caps(GstNppPairing *pairing) {
+  GST_NPP_HOLD(&pairing->lock);
+  return pairing->frame_caps ? gst_caps_ref(pairing->frame_caps) : NULL;
+}
+
+static gboolean answer_caps(GstNppPairing *pairing, GstPad *pad, GstQuery *query) {
+  if (!gst_pad_query_default(pad, GST_OBJECT(pairing->element), query))
+    return FALSE;
+  g_autoptr(GstCaps) frame_caps = get_frame_caps(pairing);
+  if (frame_caps && gst_npp_upstream_has_converter(pad))
+    gst_npp_steering_narrow(query, frame_caps);
+  return TRUE;
+}
+
+/* It may come before its caps do, as through imagefreeze. */
+static gboolean answer_allocation(GstQuery *query) {
+  GstCaps *caps;
+  GstVideoInfo info;
+  gst_query_parse_allocation(query, &caps, NULL);
+  if (!caps || !gst_video_info_from_caps(&info, caps))
+    return FALSE;
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  gst_query_add_allocation_pool(query, NULL, info.size, BLOCKING_CAPACITY, 0);
+  return TRUE;
+}
+
 static gboolean handle_query(GstPad *pad, GstObject *parent, GstQuery *query) {
   GstNppPairing *pairing = gst_pad_get_element_private(pad);
   switch (GST_QUERY_TYPE(query)) {
+  case GST_QUERY_CAPS:
+    return answer_caps(pairing, pad, query);
   case GST_QUERY_CONTEXT:
     return gst_npp_interop_answer(pairing->shared, pairing->element, query);
   case GST_QUERY_ALLOCATION:
-    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-    gst_query_add_allocation_pool(query, NULL, pairing->info.size, BLOCKING_CAPACITY, 0);
-    return TRUE;
+    return answer_allocation(query);
   default:
     return gst_pad_query_default(pad, parent, query);
   }
@@ -254,6 +343,8 @@ static void note_link(GstPad *pad, GstPad *peer, gpointer is_linked) {
 GstPad *gst_npp_pairing_request_pad(GstNppPairing *pairing, GstPadTemplate *template) {
   GstPad *pad = gst_pad_new_from_template(template, "ref");
   gst_pad_set_element_private(pad, pairing);
+  GST_PAD_SET_ACCEPT_TEMPLATE(pad);
+  GST_PAD_SET_ACCEPT_INTERSECT(pad);
   gst_pad_set_chain_function(pad, chain);
   gst_pad_set_event_function(pad, handle_event);
   gst_pad_set_query_function(pad, handle_query);
@@ -302,6 +393,7 @@ void gst_npp_pairing_start(GstNppPairing *pairing) {
   pairing->frames_flushing = pairing->frames_ended = pairing->frames_gave_up = FALSE;
   pairing->references_flushing = pairing->references_gave_up = FALSE;
   pairing->warned_of_timestamps = FALSE;
+  pairing->awaits_frame_caps = TRUE;
 }
 
 void gst_npp_pairing_interrupt(GstNppPairing *pairing) {
@@ -313,6 +405,22 @@ void gst_npp_pairing_interrupt(GstNppPairing *pairing) {
 void gst_npp_pairing_stop(GstNppPairing *pairing) {
   GST_NPP_HOLD(&pairing->lock);
   gst_npp_matcher_clear(&pairing->matcher);
+  gst_clear_caps(&pairing->frame_caps);
+}
+
+void gst_npp_pairing_set_frame_caps(GstNppPairing *pairing, GstCaps *caps,
+                                    const GstVideoInfo *info) {
+  g_mutex_lock(&pairing->lock);
+  gst_caps_replace(&pairing->frame_caps, caps);
+  pairing->frame_info = *info;
+  pairing->outdated = 0;
+  g_autoptr(GstPad) pad = pairing->pad ? gst_object_ref(pairing->pad) : NULL;
+  g_mutex_unlock(&pairing->lock);
+  if (pad && gst_npp_upstream_has_converter(pad))
+    gst_pad_push_event(pad, gst_event_new_reconfigure());
+  GST_NPP_HOLD(&pairing->lock);
+  pairing->awaits_frame_caps = FALSE;
+  g_cond_broadcast(&pairing->changed);
 }
 
 static void resume_frames(GstNppPairing *pairing) {
@@ -390,6 +498,42 @@ gboolean gst_npp_pairing_seek(GstNppPairing *pairing, GstEvent *seek) {
   return frames_moved;
 }
 
+/* Drops the lock meanwhile. */
+static gboolean ask_for_matching(GstNppPairing *pairing, gboolean is_still) {
+  g_autoptr(GstPad) pad = gst_object_ref(pairing->pad);
+  g_autoptr(GstCaps) frame_caps = gst_caps_ref(pairing->frame_caps);
+  if (is_still)
+    gst_npp_matcher_forget_still(&pairing->matcher);
+  g_mutex_unlock(&pairing->lock);
+  gboolean will_come =
+      gst_npp_steering_can_match(pad, frame_caps) && (!is_still || gst_npp_steering_resend(pad));
+  g_mutex_lock(&pairing->lock);
+  return will_come;
+}
+
+/* Sets aside a reference that was converted for the frames' earlier caps. Any other that does not
+ * match stays FOUND, and so ends in an error that names both. */
+static GstNppPair vet(GstNppPairing *pairing, GstNppReference *reference) {
+  if (gst_npp_steering_matches(&pairing->frame_info, &reference->info)) {
+    pairing->outdated = 0;
+    return GST_NPP_PAIR_FOUND;
+  }
+  if (pairing->outdated == MAX_OUTDATED || !ask_for_matching(pairing, reference->is_still))
+    return GST_NPP_PAIR_FOUND;
+  gboolean is_still = reference->is_still;
+  gst_buffer_unref(reference->buffer);
+  *reference = (GstNppReference){0};
+  if (is_still) {
+    pairing->outdated = MAX_OUTDATED;
+    return GST_NPP_PAIR_PENDING;
+  }
+  pairing->matcher.unpaired++;
+  if (pairing->outdated++ == 0)
+    warn(pairing, "Some frames go unpaired, because their references were converted before the "
+                  "frames' size or format was known or changed");
+  return GST_NPP_PAIR_NONE;
+}
+
 static GstNppPair look(GstNppPairing *pairing, const GstNppMoment *frame,
                        GstNppReference *reference) {
   if (pairing->is_stopping || pairing->frames_flushing)
@@ -401,7 +545,7 @@ static GstNppPair look(GstNppPairing *pairing, const GstNppMoment *frame,
   g_cond_broadcast(&pairing->changed);
   if (match == GST_NPP_MATCH_FOUND) {
     pairing->frames_gave_up = FALSE;
-    return GST_NPP_PAIR_FOUND;
+    return vet(pairing, reference);
   }
   if (match == GST_NPP_MATCH_UNTIMED && !pairing->warned_of_timestamps) {
     pairing->warned_of_timestamps = TRUE;
@@ -412,26 +556,33 @@ static GstNppPair look(GstNppPairing *pairing, const GstNppMoment *frame,
                                                                     : GST_NPP_PAIR_NONE;
 }
 
-static void give_up_on_references(GstNppPairing *pairing) {
+static void give_up_on_references(GstNppPairing *pairing, const Wait *wait, gboolean some_came) {
   pairing->frames_gave_up = pairing->is_linked;
+  pairing->gave_up_while_live = wait->holds_up_live_frames;
   pairing->is_awaited = FALSE;
-  warn(pairing, pairing->is_linked
-                    ? "Frames go unpaired, because no reference arrives. After a tee, put a queue "
-                      "before the sink pad that is deeper than the other branch's delay; for a "
-                      "slow source, raise ref-timeout"
-                    : "Frames are compared as the reference property says, because the ref pad was "
-                      "requested but not linked. Link it, or raise ref-timeout");
+  if (!pairing->is_linked)
+    warn(pairing, "Frames are compared as the reference property says, because the ref pad was "
+                  "requested but not linked. Link it, or raise ref-timeout");
+  else if (some_came && wait->holds_up_live_frames)
+    warn(pairing, "Frames go unpaired, because their references are more than ref-timeout behind. "
+                  "Give both inputs the same running time, or raise ref-timeout");
+  else
+    warn(pairing, "Frames go unpaired, because no reference arrives. After a tee, put a queue "
+                  "before the sink pad that is deeper than the other branch's delay; for a slow "
+                  "source, raise ref-timeout");
 }
 
 GstNppPair gst_npp_pairing_take(GstNppPairing *pairing, GstNppMoment frame, gboolean may_wait,
                                 GstNppReference *reference) {
   GST_NPP_HOLD(&pairing->lock);
   frame.index = pairing->frame_index;
-  GstClockTime waited = 0;
+  pairing->frame = frame;
+  guint64 received = pairing->matcher.received;
+  Wait wait = {0};
   GstNppPair pair;
   while ((pair = look(pairing, &frame, reference)) == GST_NPP_PAIR_PENDING && may_wait) {
-    if (!wait_a_while(pairing, weigh_frame_wait, &waited))
-      give_up_on_references(pairing);
+    if (!wait_a_while(pairing, weigh_frame_wait, &wait))
+      give_up_on_references(pairing, &wait, pairing->matcher.received > received);
   }
   pairing->frame_index += pair != GST_NPP_PAIR_PENDING && pair != GST_NPP_PAIR_NO_PAD;
   return pair;
@@ -451,11 +602,11 @@ gboolean gst_npp_pairing_finish(GstNppPairing *pairing, gboolean may_wait) {
 
   /* References of no stated length may never end, and get one timeout in all. */
   gint64 deadline = g_get_monotonic_time() + (gint64)GST_TIME_AS_USECONDS(pairing->timeout);
-  GstClockTime waited = 0;
+  Wait wait = {0};
   while (may_wait && pairing->is_linked && !pairing->matcher.has_ended && !pairing->is_stopping &&
          !pairing->frames_flushing && !pairing->frames_gave_up && !pairing->references_are_live &&
          (will_end || g_get_monotonic_time() < deadline) &&
-         wait_a_while(pairing, weigh_frame_wait, &waited))
+         wait_a_while(pairing, weigh_wait_at_end, &wait))
     ;
   return pairing->was_linked;
 }

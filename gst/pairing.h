@@ -31,6 +31,10 @@ void gst_npp_pairing_start(GstNppPairing *pairing);
 void gst_npp_pairing_interrupt(GstNppPairing *pairing);
 void gst_npp_pairing_stop(GstNppPairing *pairing);
 
+/* Converters before the ref pad are asked to match these. */
+void gst_npp_pairing_set_frame_caps(GstNppPairing *pairing, GstCaps *caps,
+                                    const GstVideoInfo *info);
+
 /* Every event of the frames' pad but end of stream. */
 void gst_npp_pairing_observe(GstNppPairing *pairing, GstEvent *event, const GstSegment *segment);
 

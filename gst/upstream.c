@@ -48,6 +48,39 @@ static GPtrArray *get_path(GstPad *pad) {
   return path;
 }
 
+/* A demuxer's pads come by themselves, and a tee's on request. */
+static gboolean is_fed_by_tee(GstPad *pad) {
+  g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
+  g_autoptr(GstPadTemplate) template = peer ? gst_pad_get_pad_template(peer) : NULL;
+  return template && GST_PAD_TEMPLATE_PRESENCE(template) == GST_PAD_REQUEST;
+}
+
+gboolean gst_npp_upstream_has_tee(GstPad *pad) {
+  g_autoptr(GPtrArray) path = get_path(pad);
+  for (guint i = 0; i < path->len; i++) {
+    if (is_fed_by_tee(path->pdata[i]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean belongs_to(GstPad *pad, const char *kind) {
+  g_autoptr(GstElement) element = gst_pad_get_parent_element(pad);
+  const char *kinds = element ? gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS) : "";
+  return kinds && strstr(kinds, kind);
+}
+
+gboolean gst_npp_upstream_has_converter(GstPad *pad) {
+  g_autoptr(GPtrArray) path = get_path(pad);
+  for (guint i = 1; i < path->len; i++) {
+    if (is_fed_by_tee(path->pdata[i - 1]) || belongs_to(path->pdata[i], "Decoder"))
+      return FALSE;
+    if (belongs_to(path->pdata[i], "Converter") || belongs_to(path->pdata[i], "Scaler"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* The part of `pad`'s path below the fork that also feeds `other`; NULL if there is no fork. */
 static GPtrArray *get_branch(GstPad *pad, GstPad *other) {
   g_autoptr(GPtrArray) path = get_path(pad);

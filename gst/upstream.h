@@ -13,6 +13,11 @@ gboolean gst_npp_upstream_is_live(GstPad *pad);
 /* Seekable and not live: a file, whose next frame follows as fast as it can be decoded. */
 gboolean gst_npp_upstream_is_file(GstPad *pad);
 
+gboolean gst_npp_upstream_has_tee(GstPad *pad);
+
+/* Whether a converter or scaler of raw video works for this pad alone. */
+gboolean gst_npp_upstream_has_converter(GstPad *pad);
+
 /* Whether both pads are fed from one tee or demuxer. */
 gboolean gst_npp_upstream_is_shared(GstPad *pad, GstPad *other);
 

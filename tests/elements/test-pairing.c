@@ -287,6 +287,46 @@ GST_START_TEST(live_references_lose_their_oldest_instead_of_blocking) {
 }
 GST_END_TEST
 
+typedef struct {
+  Feed *feed;
+  int is_done;
+} Trickle;
+
+static gpointer trickle(gpointer data) {
+  Trickle *source = data;
+  for (; !g_atomic_int_get(&source->is_done); g_usleep(10000))
+    feed_push_flat(source->feed, 0);
+  return NULL;
+}
+
+GST_START_TEST(live_frames_stop_waiting_for_references_that_are_far_behind) {
+  g_autoptr(Rig) rig = rig_new_stopped("npperror backend=cpu " SHORT_TIMEOUT);
+  rig->frames = (Feed){gst_harness_new_with_element(rig->element, "sink", "src"), paths};
+  rig->references = (Feed){gst_harness_new_with_element(rig->element, "ref", NULL), paths};
+  feed_set_format(&rig->frames, "GRAY8", 4, 4);
+  feed_set_format(&rig->references, "GRAY8", 4, 4);
+  Trickle source = {&rig->references};
+  GThread *thread = g_thread_new("references", trickle, &source);
+  rig->frames.pushed = 2000;
+  for (int n = 0; n < 5; n++, g_usleep(SETTLE_MICROSECONDS))
+    feed_push_flat(&rig->frames, 0);
+  g_atomic_int_set(&source.is_done, TRUE);
+  g_thread_join(thread);
+  rig_expect(rig, GST_MESSAGE_WARNING, "*more than ref-timeout behind*");
+  fail_unless_equals_int(rig_count(rig, GST_MESSAGE_WARNING), 0);
+
+  /* Once the references have caught up, a frame waits for its own again. */
+  g_object_set(rig->element, "ref-timeout", PATIENCE, NULL);
+  rig->references.pushed = rig->frames.pushed - 1;
+  feed_push_flat(&rig->references, 0);
+  thread = g_thread_new("frames", push_frame, &rig->frames);
+  g_usleep(SETTLE_MICROSECONDS);
+  feed_push_flat(&rig->references, 6);
+  g_thread_join(thread);
+  assert_fields(rig_result(rig), "mae=6");
+}
+GST_END_TEST
+
 GST_START_TEST(a_flushing_seek_moves_both_inputs) {
   static const char *const sources[] = {
       SOURCE
@@ -376,6 +416,7 @@ static void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, too_short_a_queue_before_ref_gets_a_warning, 0, backends);
   tcase_add_test(tests, a_deep_queue_pairs_every_frame_however_slow_the_other_branch);
   tcase_add_test(tests, endless_references_do_not_hold_back_the_end);
+  tcase_add_test(tests, live_frames_stop_waiting_for_references_that_are_far_behind);
   tcase_add_test(tests, live_references_lose_their_oldest_instead_of_blocking);
   tcase_add_loop_test(tests, a_flushing_seek_moves_both_inputs, 0, backends);
   tcase_add_test(tests, references_get_an_exact_seek_and_stop_pairing_if_they_refuse_it);
