@@ -6,6 +6,7 @@
 #include "cpu/tuning.h"
 
 #define MAX_VECTOR_BYTES 64
+#define LINE_BYTES 64 /* of the cache */
 
 /* How an image's samples lie in memory. */
 typedef struct {
@@ -21,8 +22,11 @@ typedef struct {
 
   /* A step loads one vector and reorders it so that every 32-bit lane holds a single channel.
    * Byte i then comes from byte order[i], of pixel pixel_of[i] and channel channel_of[i]. Lanes
-   * that are left over have the channel NPPSTATS_MAX_CHANNELS. */
-  unsigned step_pixels;
+   * that are left over have the channel NPPSTATS_MAX_CHANNELS.
+   *
+   * The samples are cut into runs of three if there are three channels, and else of four. As many
+   * lanes take the first, second and further samples of as many runs as a lane has room for. */
+  unsigned step_pixels, run_bytes;
   uint8_t order[MAX_VECTOR_BYTES], pixel_of[MAX_VECTOR_BYTES], channel_of[MAX_VECTOR_BYTES];
 } Format;
 
@@ -80,6 +84,7 @@ typedef struct {
   AddTotals *add_narrow; /* samples of 8 and 16 bits */
   AddTotals *add_wide;   /* all the others */
   CountValues *count_values;
+  bool counts_patches; /* and so wants 8-bit blocks of PATCH_ROWS rows or a multiple */
 } Kernels;
 
 extern const Kernels nppstats_portable_kernels, nppstats_avx2_kernels, nppstats_avx512_kernels;

@@ -24,7 +24,10 @@ foreach name, args : instruction_sets
   sources = files('vector/count.c', 'vector/narrow.c', 'vector/table.c', 'vector/wide.c')
   if name == 'avx512'
     sources += files('vector/sliced.c')
-  elif name == 'portable'
+  elif name == 'avx2' or host_machine.cpu_family() == 'aarch64'
+    sources += files('vector/patches.c')
+  endif
+  if name == 'portable'
     # Not vector code, but as hot, and the same on every processor.
     sources += files('histogram.c', 'levels.c')
   endif

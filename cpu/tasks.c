@@ -22,19 +22,19 @@ typedef struct {
 
 static void arrange_lanes(Format *format, unsigned vector_bytes) {
   unsigned lane_samples = 4 / format->sample_bytes;
-  unsigned groups = vector_bytes / 4 / format->channels;
-  format->step_pixels = groups * lane_samples;
+  unsigned run = format->channels == 3 ? 3 : 4;
+  unsigned lanes = vector_bytes / 4 / run * run;
+  format->step_pixels = lanes * lane_samples / format->channels;
+  format->run_bytes = run * format->sample_bytes;
   memset(format->channel_of, NPPSTATS_MAX_CHANNELS, sizeof format->channel_of);
-  unsigned i = 0;
-  for (unsigned group = 0; group < groups; group++) {
-    for (unsigned channel = 0; channel < format->channels; channel++) {
-      for (unsigned byte = 0; byte < 4; byte++, i++) {
-        unsigned pixel = group * lane_samples + (byte >> (format->sample_bytes - 1));
-        unsigned within = (byte & (format->sample_bytes - 1)) ^ format->swap_bytes;
-        format->order[i] = pixel * format->pixel_bytes + channel * format->sample_bytes + within;
-        format->pixel_of[i] = pixel;
-        format->channel_of[i] = channel;
-      }
+  for (unsigned lane = 0, i = 0; lane < lanes; lane++) {
+    for (unsigned byte = 0; byte < 4; byte++, i++) {
+      unsigned place = lane % run;
+      unsigned sample = (lane - place) * lane_samples + byte / format->sample_bytes * run + place;
+      unsigned within = byte % format->sample_bytes ^ format->swap_bytes;
+      format->order[i] = sample * format->sample_bytes + within;
+      format->pixel_of[i] = sample / format->channels;
+      format->channel_of[i] = sample % format->channels;
     }
   }
 }
@@ -110,6 +110,25 @@ static void run_blocks(const Runner *runner, const Block *whole, NppStatsMeasure
   }
 }
 
+/* The histogram takes a band at a time, after the other totals have brought it into the cache. */
+static void run_bands(const Runner *runner, const Block *whole, NppStatsMeasure measure,
+                      RawTotals *totals) {
+  size_t pixel_bytes = runner->format.pixel_bytes;
+  size_t height = MAX(BLOCK_BYTES / (whole->width * pixel_bytes) / PATCH_ROWS, 1) * PATCH_ROWS;
+  for (size_t y = 0; y < whole->height; y += height) {
+    Block band =
+        block_within(whole, pixel_bytes, 0, y, whole->width, MIN(height, whole->height - y));
+    run_blocks(runner, &band, measure & ~NPPSTATS_MEASURE_BINS, totals);
+    nppstats_histogram_add(runner->histogram, runner->kernels, &runner->format, &band);
+  }
+}
+
+static bool has_patches(const Runner *runner, const Task *task) {
+  return runner->kernels->counts_patches && task->measure & NPPSTATS_MEASURE_BINS &&
+         runner->format.measured && runner->format.sample_bytes == 1 &&
+         task->width >= 2 * runner->kernels->vector_bytes && task->height >= PATCH_ROWS;
+}
+
 static bool are_side_by_side(const Task *left, const Task *right) {
   return left->image == right->image && left->x + left->width == right->x && left->y == right->y &&
          left->height == right->height && left->copy == right->copy && !right->map;
@@ -125,7 +144,8 @@ static void run_task(const Runner *runner, const Task *task) {
     whole.reference.first = NULL;
   if (!task->copy)
     whole.copy.first = NULL;
-  bool is_joined = join_rows(&whole, format->pixel_bytes);
+  bool in_bands = has_patches(runner, task);
+  bool is_joined = !in_bands && join_rows(&whole, format->pixel_bytes);
   if (runner->is_too_narrow && !(is_joined && whole.width >= MAX_VECTOR_BYTES)) {
     nppstats_reference_run(runner->plan, task, totals, bins);
     return;
@@ -137,7 +157,7 @@ static void run_task(const Runner *runner, const Task *task) {
   if (has_bins)
     nppstats_histogram_begin(runner->histogram, runner->plan, format, task->width * task->height,
                              bins);
-  run_blocks(runner, &whole, task->measure, totals);
+  (in_bands ? run_bands : run_blocks)(runner, &whole, task->measure, totals);
   if (has_bins)
     nppstats_histogram_end(runner->histogram, format);
 }

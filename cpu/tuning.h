@@ -30,6 +30,14 @@
 /* Tables repay their clearing and merging from this many pixels for each possible value. */
 #define TABLE_PIXELS_PER_VALUE 4
 
+/* Rows of a patch, and the windows of eight values that it may span before an increment for each
+ * sample is quicker. NEON's limit comes from counting instructions, not from timing. */
+#define PATCH_ROWS 16
+#define MOST_WINDOWS_AVX2 14
+#define MOST_WINDOWS_NEON 4
+/* Patches that are loaded at a time. */
+#define PATCH_RUN 4
+
 /* Bytes that the AVX-512 histogram sorts at a time, within the L1 cache. */
 #define QUEUE_BYTES 8192
 

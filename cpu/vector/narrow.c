@@ -21,8 +21,8 @@ G_STATIC_ASSERT(BLOCK_BYTES / (VECTOR_BYTES * 3 / 4) + BLOCK_ROWS <= 1 << 14);
 typedef struct {
   NppStatsMeasure measure;
   bool words;
-  bool reordered; /* or signed, or masked */
-  bool masked;
+  bool reordered; /* or signed */
+  bool masked;    /* without reordering, of one channel of bytes, which may be signed */
 } Variant;
 
 typedef struct {
@@ -36,18 +36,19 @@ typedef struct {
 typedef struct {
   Moments value, diff;
   Bytes min;
-  Lanes kept_bytes;
+  Lanes kept_bytes; /* times 255 */
 } Sums;
 
 /* The loads at one place in a row, and the bytes of them that count. */
 typedef struct {
-  Bytes order, mask_order, keep;
+  Order order, mask_order;
+  Bytes keep;
   ptrdiff_t offset, mask_offset;
 } Step;
 
 /* The format, in registers. */
 typedef struct {
-  Bytes order, pixel_of;
+  Order order, pixel_of;
   Words value_bits;
   Bytes flip;
   unsigned shift;
@@ -75,7 +76,7 @@ INLINE Bytes load_values(Variant variant, const Decoding *decoding, const uint8_
   /* The bits that cross from one word into the other are above the value's. */
   if (variant.words)
     values = (Bytes)((Words)((Lanes)values >> decoding->shift) & decoding->value_bits);
-  return variant.reordered ? values ^ decoding->flip : values;
+  return variant.reordered || variant.masked ? values ^ decoding->flip : values;
 }
 
 /* `wanted` is in the terms of SUM, SQUARES and RANGE. */
@@ -100,8 +101,9 @@ INLINE void add_step(Variant variant, const Decoding *decoding, Row row, const S
                      Sums *sums) {
   Bytes keep = step->keep;
   if (variant.masked) {
-    keep &= (Bytes)(load_in_order(row.mask + step->mask_offset, step->mask_order) != 0);
-    sums->kept_bytes += sum_bytes(keep & 1);
+    const uint8_t *marks = row.mask + step->mask_offset;
+    keep &= variant.reordered ? load_marks(marks, step->mask_order) : (Bytes)(load(marks) != 0);
+    sums->kept_bytes += sum_bytes(keep);
   }
   Bytes raw = load(row.pixels + step->offset);
   Bytes values = load_values(variant, decoding, row.pixels, step);
@@ -160,8 +162,11 @@ INLINE Step step_at(Variant variant, const Decoding *decoding, const Block *bloc
   uint8_t moved = x * decoding->pixel_bytes - offset;
   uint8_t first = variant.reordered ? 0 : moved / decoding->pixel_bytes;
   uint8_t pixels = MIN((ptrdiff_t)block->width - x, decoding->step_pixels);
-  return (Step){decoding->order + moved, decoding->pixel_of + (uint8_t)(x - mask_offset),
-                (Bytes)(decoding->pixel_of - first < pixels), offset, mask_offset};
+  Step step = {decoding->order, decoding->pixel_of,
+               (Bytes)(decoding->pixel_of.bytes - first < pixels), offset, mask_offset};
+  step.order.moved = moved;
+  step.mask_order.moved = x - mask_offset;
+  return step;
 }
 
 INLINE void walk_column(Variant variant, const Decoding *decoding, const Block *block, ptrdiff_t x,
@@ -176,15 +181,16 @@ INLINE void walk_column(Variant variant, const Decoding *decoding, const Block *
 
 INLINE Decoding decoding_of(Variant variant, const Format *format) {
   ptrdiff_t pixel_bytes = variant.reordered ? format->pixel_bytes : 1U + variant.words;
-  return (Decoding){.order = load(format->order),
-                    .pixel_of = load(format->pixel_of),
-                    .value_bits = (Words){0} + (uint16_t)((1U << format->depth) - 1),
-                    .flip = variant.words ? (Bytes)((Words){0} + (uint16_t)format->bias)
-                                          : (Bytes){0} + (uint8_t)format->bias,
-                    .shift = format->shift,
-                    .pixel_bytes = pixel_bytes,
-                    .step_pixels =
-                        variant.reordered ? format->step_pixels : VECTOR_BYTES / pixel_bytes};
+  return (Decoding){
+      .order = {load(format->order), 0, variant.words, format->swap_bytes, format->run_bytes},
+      .pixel_of = {variant.reordered ? load(format->pixel_of) : places() >> (int)variant.words,
+                   .has_equal_lanes = !variant.words && format->step_pixels == 4},
+      .value_bits = (Words){0} + (uint16_t)((1U << format->depth) - 1),
+      .flip = variant.words ? (Bytes)((Words){0} + (uint16_t)format->bias)
+                            : (Bytes){0} + (uint8_t)format->bias,
+      .shift = format->shift,
+      .pixel_bytes = pixel_bytes,
+      .step_pixels = variant.reordered ? format->step_pixels : VECTOR_BYTES / pixel_bytes};
 }
 
 /* Gives the samples that went into each channel's lanes, with the zeros for those left out. The
@@ -230,9 +236,9 @@ INLINE void keep_larger(RawValue *kept, int64_t value) {
 
 INLINE void fold_channel(Variant variant, const Format *format, const Block *block,
                          const Sums *sums, Bytes where, uint64_t terms, RawValue *word) {
-  uint64_t count = variant.masked ? total_in(sums->kept_bytes, where) >> variant.words
+  uint64_t count = variant.masked ? total_in(sums->kept_bytes, where) / 255 >> variant.words
                                   : block->width * block->height;
-  int64_t bias = variant.reordered ? format->bias : 0;
+  int64_t bias = variant.reordered || variant.masked ? format->bias : 0;
   word[RAW_COUNT].whole += count;
   if (variant.measure & SUM) {
     uint64_t sum = total_in(sums->value.sum, where);
@@ -269,7 +275,9 @@ INLINE void add_block(Variant variant, const Format *format, const Block *block,
 
 INLINE void add_by_layout(NppStatsMeasure measure, bool words, const Format *format,
                           const Block *block, RawTotals *totals) {
-  if (block->mask.first)
+  if (block->mask.first && !words && format->channels == 1)
+    add_block((Variant){measure, false, false, true}, format, block, totals);
+  else if (block->mask.first)
     add_block((Variant){measure, words, true, true}, format, block, totals);
   else if (format->channels > 1 || format->swap_bytes || format->bias)
     add_block((Variant){measure, words, true}, format, block, totals);

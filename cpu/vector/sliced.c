@@ -3,7 +3,7 @@
  * Samples are sorted into queues by all but their low six bits. Each then becomes a 64-bit word
  * with one bit set, and carry-save adders count the words that have each bit. The time hardly
  * depends on the picture. */
-#include "cpu/vector/vector.h"
+#include "cpu/vector/fetcher.h"
 
 #define MOST_DEPTH 10
 /* Samples that one turn of the adders takes. */
@@ -14,13 +14,6 @@
 typedef struct {
   _Alignas(VECTOR_BYTES) uint8_t bytes[4][QUEUE_BYTES + TURN_BYTES + VECTOR_BYTES];
 } Queues;
-
-/* The next block's data, fetched during the arithmetic of this one. */
-typedef struct {
-  uintptr_t pixels, reference, copy;
-  size_t offset, due;
-  size_t pace; /* bytes of the block for each vector of samples */
-} Fetcher;
 
 INLINE uint64_t low_bits(size_t count) {
   return _bzhi_u64(UINT64_MAX, MIN(count, 64));
@@ -82,18 +75,6 @@ INLINE void add_to_counts(uint32_t counts[64], Bytes sixteens, Bytes ones) {
   }
 }
 
-INLINE void fetch_more(Fetcher *fetcher, size_t samples) {
-  /* Every sample comes by twice, when it is sorted and when it is added. */
-  fetcher->due += samples / 2 * fetcher->pace / VECTOR_BYTES;
-  for (; fetcher->offset < fetcher->due; fetcher->offset += 64) {
-    prefetch(fetcher->pixels + fetcher->offset);
-    if (fetcher->reference)
-      prefetch(fetcher->reference + fetcher->offset);
-    if (fetcher->copy)
-      prefetch(fetcher->copy + fetcher->offset);
-  }
-}
-
 INLINE void count_queue(const uint8_t *queue, size_t length, uint32_t counts[64],
                         Fetcher *fetcher) {
   Native bits[4] = {0};
@@ -105,7 +86,7 @@ INLINE void count_queue(const uint8_t *queue, size_t length, uint32_t counts[64]
       Native first = add_samples(bits, queue + done);
       Native second = add_samples(bits, queue + done + VECTOR_BYTES);
       sixteens += count_positions(add_bits(&bits[3], first, second));
-      fetch_more(fetcher, TURN_BYTES);
+      fetch_more(fetcher, TURN_BYTES / 2);
     }
     Bytes ones = {0};
     for (size_t i = 4; i-- > 0 && end == length;)
@@ -124,7 +105,8 @@ static void count_bytes(const uint8_t *bytes, size_t length, uint32_t counts[256
   for (; length >= VECTOR_BYTES; length -= VECTOR_BYTES, bytes += VECTOR_BYTES) {
     Native values = _mm512_loadu_si512(bytes);
     sort_by_key(ends, values, values, UINT64_MAX);
-    fetch_more(&fetcher, VECTOR_BYTES);
+    /* Every sample comes by twice, when it is sorted and when it is added. */
+    fetch_more(&fetcher, VECTOR_BYTES / 2);
   }
   Native rest = _mm512_maskz_loadu_epi8(low_bits(length), bytes);
   sort_by_key(ends, rest, rest, low_bits(length));
@@ -169,9 +151,8 @@ INLINE void pick_samples(bool words, const Picker *picker, const uint8_t *pixels
 /* Gathers the low bytes of a channel's values, in a queue for each value of the bits above. */
 INLINE void count_channel(bool words, const Format *format, const Block *block, unsigned channel,
                           uint32_t *counts, Fetcher *fetcher) {
-  Bytes index = (Bytes)((Quads){0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808 + 0x0706050403020100);
   Picker picker = {
-      (Native)(index * (uint8_t)format->pixel_bytes + (uint8_t)(channel * format->sample_bytes)),
+      (Native)(places() * (uint8_t)format->pixel_bytes + (uint8_t)(channel * format->sample_bytes)),
       (Words){0} + (uint16_t)((1U << format->depth) - 1), format->shift, format->pixel_bytes};
   size_t step = MIN(2 * VECTOR_BYTES / format->pixel_bytes, VECTOR_BYTES);
   size_t n_queues = words ? 1 << (format->depth - 8) : 1;
@@ -201,20 +182,6 @@ INLINE void count_channel(bool words, const Format *format, const Block *block, 
         count_bytes(queues.bytes[i], lengths[i], counts + 256 * i, fetcher);
     }
   }
-}
-
-static uintptr_t after(Rows rows, const Block *block, size_t pixel_bytes) {
-  size_t bytes = block->height > 1 ? block->height * rows.stride : block->width * pixel_bytes;
-  return rows.first ? (uintptr_t)rows.first + bytes : 0;
-}
-
-/* Takes the next block to lie in one piece after this one, as it does in a whole frame. */
-static Fetcher fetcher_after(const Format *format, const Block *block) {
-  size_t pixel_bytes = format->pixel_bytes;
-  return (Fetcher){after(block->pixels, block, pixel_bytes),
-                   after(block->reference, block, pixel_bytes),
-                   after(block->copy, block, pixel_bytes),
-                   .pace = VECTOR_BYTES * pixel_bytes / __builtin_popcount(format->measured)};
 }
 
 void PER_SET(count_sliced)(const Format *format, const Block *block, const Table *tables) {

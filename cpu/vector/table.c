@@ -6,6 +6,9 @@ const Kernels PER_SET(kernels) = {
     .add_wide = PER_SET(add_wide),
 #if VECTOR_BYTES == 64
     .count_values = PER_SET(count_sliced),
+#elif defined MOST_WINDOWS
+    .count_values = PER_SET(count_patches),
+    .counts_patches = true,
 #else
     .count_values = PER_SET(count_singly),
 #endif

@@ -10,7 +10,7 @@
 #define INLINE static inline __attribute__((always_inline))
 
 AddTotals PER_SET(add_narrow), PER_SET(add_wide);
-CountValues PER_SET(count_singly), PER_SET(count_sliced);
+CountValues PER_SET(count_singly), PER_SET(count_patches), PER_SET(count_sliced);
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t Words __attribute__((vector_size(VECTOR_BYTES)));
@@ -30,6 +30,14 @@ INLINE Bytes load(const void *from) {
   return vector;
 }
 
+/* 0, 1, 2 and so on. */
+INLINE Bytes places(void) {
+  Quads quads = {0};
+  for (size_t i = 0; i < sizeof quads / sizeof quads[0]; i++)
+    quads[i] = 0x0706050403020100 + i * 0x0808080808080808;
+  return (Bytes)quads;
+}
+
 INLINE void prefetch(uintptr_t address) {
   __builtin_prefetch((const void *)address);
 }
@@ -38,8 +46,21 @@ INLINE void prefetch(uintptr_t address) {
 #define CHOOSE(where, then, otherwise)                                                             \
   ((__typeof__(then))(((Quads)(where) & (Quads)(then)) | (~(Quads)(where) & (Quads)(otherwise))))
 
-/* Byte order[i] of the vector at `from`, or anything where that is past its end. */
-INLINE Bytes load_in_order(const uint8_t *from, Bytes order);
+/* One of a Format's orders, for a vector that is loaded `moved` bytes before the step. */
+typedef struct {
+  Bytes bytes;
+  uint8_t moved;
+  /* What the order of samples follows from. */
+  bool words, swap_bytes;
+  unsigned run_bytes;
+  bool has_equal_lanes; /* of a mask's order: every lane takes bytes 0 to 3 */
+} Order;
+
+/* Byte moved + bytes[i] of the vector at `from`, or anything where that is past its end. */
+INLINE Bytes load_in_order(const uint8_t *from, Order order);
+/* The same for a mask, with all ones for each byte that is not 0. On 16 bytes, a step has at most
+ * eight pixels. */
+INLINE Bytes load_marks(const uint8_t *from, Order order);
 
 INLINE Bytes min_bytes(Bytes a, Bytes b);
 INLINE Bytes max_bytes(Bytes a, Bytes b);
@@ -54,6 +75,10 @@ INLINE Lanes sum_squared_signed_words(Words words);
 INLINE uint64_t total_of(Quads quads);
 INLINE unsigned largest_of(Words words);
 
+/* 1 << places, which are below 8. */
+INLINE Bytes one_bit(Bytes places);
+INLINE Quads is_nonzero(Quads quads);
+
 /* These may drop a NaN. */
 INLINE Doubles min_doubles(Doubles a, Doubles b);
 INLINE Doubles max_doubles(Doubles a, Doubles b);
@@ -62,8 +87,13 @@ INLINE Doubles square_root(Doubles doubles);
 INLINE Doubles widen_floats(Floats floats);
 INLINE Doubles widen_integers(Integers integers);
 
+/* A set that counts histograms in patches also has MOST_WINDOWS and count_top_bits(). */
 #if VECTOR_BYTES > 16
-#include "cpu/vector/x86.h"
+#include "cpu/vector/avx.h"
+#elif defined __x86_64__
+#include "cpu/vector/sse2.h"
+#elif defined __AARCH64EL__
+#include "cpu/vector/neon.h"
 #else
-#include "cpu/vector/portable.h"
+#error "The CPU kernels need 64-bit x86 or ARM"
 #endif

@@ -126,7 +126,7 @@ INLINE Quads unmasked(Variant variant, const Run *run, const Phase *phase, size_
     return ~(Quads){0};
   uint64_t bytes;
   memcpy(&bytes, run->mask + pixel, sizeof bytes);
-  return (Quads)((phase->mask_byte & bytes) != 0);
+  return is_nonzero(phase->mask_byte & bytes);
 }
 
 /* The parts after the run's last whole vector. */

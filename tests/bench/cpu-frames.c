@@ -33,14 +33,16 @@ typedef struct {
     unsigned x_shift, y_shift; /* of the subsampling */
     bool overlays;             /* whether it lies in the bytes of the plane before */
   } planes[MOST_PLANES];
+  const char *ffmpeg_name;
 } Format;
 
-static const Format i420 = {"I420", NPPSTATS_U8, 1, 8, 0, {{1}, {1, 0, 1, 1}, {1, 0, 1, 1}}};
-static const Format nv12 = {"NV12", NPPSTATS_U8, 1, 8, 0, {{1}, {2, 0, 1, 1}}};
-static const Format yuy2 = {"YUY2", NPPSTATS_U8, 1, 8, 0, {{2, 2}, {4, 5, 1, 0, true}}};
-static const Format rgb = {"RGB", NPPSTATS_U8, 1, 8, 0, {{3}}};
-static const Format rgbx = {"RGBx", NPPSTATS_U8, 1, 8, 0, {{4, 8}}};
-static const Format p010 = {"P010", NPPSTATS_U16, 2, 10, 6, {{1}, {2, 0, 1, 1}}};
+static const Format i420 = {"I420",   NPPSTATS_U8, 1, 8, 0, {{1}, {1, 0, 1, 1}, {1, 0, 1, 1}},
+                            "yuv420p"};
+static const Format nv12 = {"NV12", NPPSTATS_U8, 1, 8, 0, {{1}, {2, 0, 1, 1}}, "nv12"};
+static const Format yuy2 = {"YUY2", NPPSTATS_U8, 1, 8, 0, {{2, 2}, {4, 5, 1, 0, true}}, "yuyv422"};
+static const Format rgb = {"RGB", NPPSTATS_U8, 1, 8, 0, {{3}}, "rgb24"};
+static const Format rgbx = {"RGBx", NPPSTATS_U8, 1, 8, 0, {{4, 8}}, "rgb0"};
+static const Format p010 = {"P010", NPPSTATS_U16, 2, 10, 6, {{1}, {2, 0, 1, 1}}, "p010le"};
 static const Format p012 = {"P012", NPPSTATS_U16, 2, 12, 4, {{1}, {2, 0, 1, 1}}};
 static const Format gray16 = {"GRAY16", NPPSTATS_U16, 2, 16, 0, {{1}}};
 static const Format s32 = {"S32", NPPSTATS_S32, 4, 0, 0, {{1}}};
@@ -74,10 +76,13 @@ static const Work works[] = {
     {&i420, "all 16x9", ALL, true, false, 16, 9},
     {&nv12, "sum", SUM},
     {&nv12, "all", ALL, true},
+    {&nv12, "masked sum", SUM, .masked = true},
     {&yuy2, "sum", SUM},
     {&yuy2, "all", ALL, true},
     {&rgb, "sum", SUM},
     {&rgb, "all", ALL, true},
+    {&rgb, "masked sum", SUM, .masked = true},
+    {&rgb, "masked norms and errors", VALUES | DIFF, true, true},
     {&rgbx, "all", ALL, true},
     {&p010, "sum", SUM},
     {&p010, "error against a second stream", DIFF},
@@ -177,16 +182,32 @@ static void stream_clear(Stream *stream) {
   g_free(stream->mask);
 }
 
-/* Three pictures in turn, so that neighbours differ. */
-static void fill_pool(const Stream *stream) {
+/* Frames of the video as FFmpeg gives them in this format, and how many. */
+static size_t decode(const char *video, const Stream *stream) {
+  enum {
+    MOST_FRAMES = 16
+  };
+  g_autofree char *quoted = g_shell_quote(video);
+  g_autofree char *command =
+      g_strdup_printf("ffmpeg -v error -i %s -frames:v %d -s %dx%d -pix_fmt %s -f rawvideo -",
+                      quoted, MOST_FRAMES, WIDTH, HEIGHT, stream->work->format->ffmpeg_name);
+  FILE *output = popen(command, "r"); /* NOLINT(cert-env33-c): the name is quoted */
+  size_t frames = output ? fread(stream->pool, stream->frame_bytes, MOST_FRAMES, output) : 0;
+  if (frames == 0 || pclose(output) != 0)
+    g_error("%s failed", command);
+  return frames;
+}
+
+/* A few pictures in turn, so that neighbours differ. */
+static void fill_pool(const Stream *stream, const char *video) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   size_t bytes = stream->frame_bytes;
-  for (size_t i = 0; i < POOL_BYTES / bytes; i++) {
-    if (i < 3)
-      paint(stream->work->format, stream->pool + i * bytes, bytes, random);
-    else
-      memcpy(stream->pool + i * bytes, stream->pool + i % 3 * bytes, bytes);
-  }
+  bool is_decoded = video && stream->work->format->ffmpeg_name;
+  size_t pictures = is_decoded ? decode(video, stream) : 3;
+  for (size_t i = 0; i < pictures && !is_decoded; i++)
+    paint(stream->work->format, stream->pool + i * bytes, bytes, random);
+  for (size_t i = pictures; i < POOL_BYTES / bytes; i++)
+    memcpy(stream->pool + i * bytes, stream->pool + i % pictures * bytes, bytes);
 }
 
 static void advance(Stream *stream) {
@@ -226,9 +247,9 @@ static double median_microseconds(NppStatsJob *job, Stream *stream) {
     if (job)
       run(job, stream);
     else
-      bare_read(stream->images[0].pixels.data, bytes, 1, bytes);
-    if (!job && stream->work->measure & DIFF)
-      bare_read(stream->images[0].reference.data, bytes, 1, bytes);
+      bare_read(stream->images[0].pixels.data,
+                stream->work->measure & DIFF ? stream->images[0].reference.data : NULL, bytes, 1,
+                bytes);
     times[i] = thread_microseconds() - start;
   }
   qsort(times, RUNS, sizeof *times, compare_doubles);
@@ -277,10 +298,16 @@ static void time_work(const char *name, Stream *stream, GString *csv) {
   advance(stream);
   run(reference, stream);
 
-  double read = median_microseconds(NULL, stream);
+  /* The read is a limit, so it gets the best of a turn after each set of kernels. */
+  double read = INFINITY;
+  double times[G_N_ELEMENTS(kernel_names)];
+  for (size_t k = 0; k < G_N_ELEMENTS(kernel_names); k++) {
+    times[k] = time_kernels(kernel_names[k], stream, reference);
+    read = fmin(read, median_microseconds(NULL, stream));
+  }
   printf("%-40s %9.0f", name, read);
   for (size_t k = 0; k < G_N_ELEMENTS(kernel_names); k++) {
-    double ours = time_kernels(kernel_names[k], stream, reference);
+    double ours = times[k];
     printf(" %9.0f", ours);
     if (!isnan(ours))
       g_string_append_printf(csv, "%s (%s),1080p,smooth,bare read,%.1f,%.1f\n", name,
@@ -292,9 +319,11 @@ static void time_work(const char *name, Stream *stream, GString *csv) {
 int main(int argc, char **argv) {
   g_autofree char *csv_path = NULL;
   g_autofree char *only = NULL;
+  g_autofree char *video = NULL;
   const GOptionEntry entries[] = {
       {"csv", 0, 0, G_OPTION_ARG_FILENAME, &csv_path, "Also write the rows here", "FILE"},
       {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Time the works whose names match", "REGEX"},
+      {"video", 0, 0, G_OPTION_ARG_FILENAME, &video, "Take the pictures from this", "FILE"},
       {NULL},
   };
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -315,7 +344,7 @@ int main(int argc, char **argv) {
     Stream stream;
     stream_init(&stream, work, pool);
     if (painted != work->format)
-      fill_pool(&stream);
+      fill_pool(&stream, video);
     painted = work->format;
     time_work(name, &stream, csv);
     stream_clear(&stream);

@@ -52,10 +52,8 @@ void bench_measure(NppStatsJob *job, Call *call) {
 
 uint64_t bench_read(const Call *call) {
   size_t row_bytes = call->width * call->channels * (call->depth > 8 ? 2 : 1);
-  uint64_t bits = bare_read(call->pixels, row_bytes, call->height, call->stride);
-  if (call->reference)
-    bits |= bare_read(call->reference, row_bytes, call->height, call->stride);
+  uint64_t bits = bare_read(call->pixels, call->reference, row_bytes, call->height, call->stride);
   if (call->mask)
-    bits |= bare_read(call->mask, call->width, call->height, call->width);
+    bits |= bare_read(call->mask, NULL, call->width, call->height, call->width);
   return bits;
 }

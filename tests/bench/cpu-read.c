@@ -1,32 +1,29 @@
 #include "cpu-read.h"
 
-#include <string.h>
-
 #define PREFETCH_BYTES 6144
+#define LINE_BYTES 64
 
-typedef uint64_t Line __attribute__((vector_size(64)));
-
-#ifdef __x86_64__
-__attribute__((target_clones("avx512f", "avx2", "default")))
-#endif
-static uint64_t
-read_rows(const uint8_t *rows, size_t row_bytes, size_t height, size_t stride) {
-  Line bits = {0};
-  size_t ahead = height > 1 ? (PREFETCH_BYTES / row_bytes + 1) * stride : PREFETCH_BYTES;
-  for (const uint8_t *row = rows; row < rows + height * stride; row += stride) {
-    /* The last load of a row overlaps the one before. */
-    for (size_t x = 0; x < row_bytes; x += sizeof bits) {
-      Line line;
-      memcpy(&line, row + (x + sizeof line < row_bytes ? x : row_bytes - sizeof line), sizeof line);
-      bits |= line;
-      __builtin_prefetch((const void *)((uintptr_t)row + x + ahead));
-    }
-  }
-  return bits[0] | bits[1] | bits[2] | bits[3] | bits[4] | bits[5] | bits[6] | bits[7];
+/* One load brings the whole line, and costs the same with any instruction set. */
+static inline uint8_t read_line(const uint8_t *line, size_t ahead) {
+  __builtin_prefetch((const void *)((uintptr_t)line + ahead));
+  return *line;
 }
 
-uint64_t bare_read(const uint8_t *rows, size_t row_bytes, size_t height, size_t stride) {
-  if (stride == row_bytes)
-    return read_rows(rows, row_bytes * height, 1, row_bytes * height);
-  return read_rows(rows, row_bytes, height, stride);
+uint64_t bare_read(const uint8_t *rows, const uint8_t *others, size_t row_bytes, size_t height,
+                   size_t stride) {
+  if (stride == row_bytes) {
+    row_bytes *= height;
+    height = 1;
+  }
+  size_t distance = others ? PREFETCH_BYTES / 2 : PREFETCH_BYTES;
+  size_t ahead = height > 1 ? (distance / row_bytes + 1) * stride : distance;
+  uint64_t bits = 0;
+  for (size_t start = 0, y = 0; y < height; y++, start += stride) {
+    for (size_t x = start; x < start + row_bytes; x += LINE_BYTES)
+      bits |= read_line(rows + x, ahead) | (others ? read_line(others + x, ahead) : 0);
+    /* A row that starts within a line may end in one more. */
+    size_t last = start + row_bytes - 1;
+    bits |= read_line(rows + last, ahead) | (others ? read_line(others + last, ahead) : 0);
+  }
+  return bits;
 }

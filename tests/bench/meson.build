@@ -32,7 +32,7 @@ if have_cuda and not is_disabler(gpu_bench_dep)
 endif
 
 # Optimised in any build, since the bare read is a yardstick.
-cpu_read = static_library('cpu-read', 'cpu-read.c', c_args: '-O2', pic: true)
+cpu_read = static_library('cpu-read', 'cpu-read.c', c_args: '-O3', pic: true)
 benchmark('cpu-frames',
   executable('cpu-frames', 'cpu-frames.c', link_with: cpu_read, dependencies: nppstats_dep),
   args: ['--csv', meson.current_build_dir() / 'cpu-frames.csv'], suite: 'cpu', timeout: 600)

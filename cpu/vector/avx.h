@@ -7,8 +7,8 @@
 #define X86(operation) _mm512_##operation
 typedef __m512i Native;
 
-INLINE Bytes load_in_order(const uint8_t *from, Bytes order) {
-  return (Bytes)_mm512_permutexvar_epi8((Native)order, (Native)load(from));
+INLINE Bytes load_in_order(const uint8_t *from, Order order) {
+  return (Bytes)_mm512_permutexvar_epi8((Native)(order.bytes + order.moved), (Native)load(from));
 }
 
 INLINE Lanes sum_bytes(Bytes bytes) {
@@ -32,14 +32,15 @@ INLINE __m256i fold_words(Words words) {
 
 #else
 #define X86(operation) _mm256_##operation
+#define MOST_WINDOWS MOST_WINDOWS_AVX2
 typedef __m256i Native;
 
 /* The shuffle stays within 16 bytes, and gives 0 for an index with its top bit set. */
-INLINE Bytes load_in_order(const uint8_t *from, Bytes order) {
+INLINE Bytes load_in_order(const uint8_t *from, Order order) {
   Native low = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)from));
   Native high = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(from + 16)));
-  return (Bytes)(_mm256_shuffle_epi8(low, (Native)(order + 0x70)) |
-                 _mm256_shuffle_epi8(high, (Native)(order - 16)));
+  return (Bytes)(_mm256_shuffle_epi8(low, (Native)(order.bytes + order.moved + 0x70)) |
+                 _mm256_shuffle_epi8(high, (Native)(order.bytes + order.moved - 16)));
 }
 
 INLINE Lanes sum_bytes(Bytes bytes) {
@@ -57,10 +58,18 @@ INLINE uint64_t total_of(Quads quads) {
   return half[0] + half[1];
 }
 
+INLINE unsigned count_top_bits(Bytes bytes) {
+  return __builtin_popcount(_mm256_movemask_epi8((Native)bytes));
+}
+
 INLINE __m256i fold_words(Words words) {
   return (__m256i)words;
 }
 #endif
+
+INLINE Bytes load_marks(const uint8_t *from, Order order) {
+  return (Bytes)(load_in_order(from, order) != 0);
+}
 
 INLINE Bytes min_bytes(Bytes a, Bytes b) {
   return (Bytes)X86(min_epu8)((Native)a, (Native)b);
@@ -86,6 +95,14 @@ INLINE unsigned largest_of(Words words) {
   __m256i half = fold_words(words);
   __m128i quarter = _mm_max_epu16(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
   return (uint16_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(~quarter));
+}
+
+INLINE Bytes one_bit(Bytes places) {
+  return (Bytes)X86(shuffle_epi8)((Native)((Quads){0} + 0x8040201008040201), (Native)places);
+}
+
+INLINE Quads is_nonzero(Quads quads) {
+  return (Quads)(quads != 0);
 }
 
 INLINE Doubles min_doubles(Doubles a, Doubles b) {

@@ -1,0 +1,111 @@
+/* The operations of vector.h in SSE2, which every 64-bit x86 processor has. */
+#pragma once
+
+#include <emmintrin.h>
+
+typedef __m128i Native;
+
+INLINE Native load_part(const void *from, size_t bytes) {
+  uint64_t part = 0;
+  memcpy(&part, from, bytes);
+  return (Native)(Quads){part};
+}
+
+/* SSE2 has no table look-up. But every order is a transposition of runs of samples (see Format),
+ * and interleaving the runs does that. */
+INLINE Bytes load_in_order(const uint8_t *from, Order order) {
+  uint8_t padded[2 * VECTOR_BYTES];
+  if (G_UNLIKELY(order.moved)) {
+    memcpy(padded, from, VECTOR_BYTES);
+    memset(padded + VECTOR_BYTES, 0, VECTOR_BYTES);
+    from = padded + order.moved;
+  }
+  size_t run = order.run_bytes;
+  if (order.words) {
+    Words words = (Words)_mm_unpacklo_epi16(load_part(from, 8), load_part(from + run, 8));
+    return (Bytes)(G_UNLIKELY(order.swap_bytes) ? words << 8 | words >> 8 : words);
+  }
+  return (Bytes)_mm_unpacklo_epi16(
+      _mm_unpacklo_epi8(load_part(from, 4), load_part(from + run, 4)),
+      _mm_unpacklo_epi8(load_part(from + 2 * run, 4), load_part(from + 3 * run, 4)));
+}
+
+INLINE Bytes load_marks(const uint8_t *from, Order order) {
+  if (order.has_equal_lanes && !order.moved)
+    return (Bytes)((Bytes)_mm_shuffle_epi32(load_part(from, 4), 0) != 0);
+  uint8_t zeros = _mm_movemask_epi8((Native)(load(from) == 0)) >> order.moved;
+  return (Bytes)((one_bit(order.bytes) & (Bytes)((Lanes){0} + zeros * 0x01010101U)) == 0);
+}
+
+INLINE Bytes min_bytes(Bytes a, Bytes b) {
+  return (Bytes)_mm_min_epu8((Native)a, (Native)b);
+}
+
+INLINE Bytes max_bytes(Bytes a, Bytes b) {
+  return (Bytes)_mm_max_epu8((Native)a, (Native)b);
+}
+
+INLINE Words min_words(Words a, Words b) {
+  return a - (Words)_mm_subs_epu16((Native)a, (Native)b);
+}
+
+INLINE Words max_words(Words a, Words b) {
+  return b + (Words)_mm_subs_epu16((Native)a, (Native)b);
+}
+
+INLINE Lanes sum_bytes(Bytes bytes) {
+  Words pairs = ((Words)bytes & 0xff) + ((Words)bytes >> 8);
+  return (Lanes)_mm_madd_epi16((Native)pairs, _mm_set1_epi16(1));
+}
+
+INLINE Lanes sum_squared_bytes(Bytes bytes) {
+  Native even = (Native)((Words)bytes & 0xff);
+  Native odd = (Native)((Words)bytes >> 8);
+  return (Lanes)_mm_madd_epi16(even, even) + (Lanes)_mm_madd_epi16(odd, odd);
+}
+
+INLINE Lanes sum_squared_signed_words(Words words) {
+  return (Lanes)_mm_madd_epi16((Native)words, (Native)words);
+}
+
+INLINE uint64_t total_of(Quads quads) {
+  return quads[0] + quads[1];
+}
+
+INLINE unsigned largest_of(Words words) {
+  words = max_words(words, (Words)_mm_srli_si128((Native)words, 8));
+  words = max_words(words, (Words)((Quads)words >> 32));
+  return max_words(words, (Words)((Lanes)words >> 16))[0];
+}
+
+/* Each bit of a place shifts the one further. No one leaves its byte. */
+INLINE Bytes one_bit(Bytes places) {
+  Bytes bit = (places & 1) + 1;
+  bit = CHOOSE((places & 2) == 0, bit, (Words)bit << 2);
+  return CHOOSE((places & 4) == 0, bit, (Words)bit << 4);
+}
+
+INLINE Quads is_nonzero(Quads quads) {
+  Native zeros = (Native)((Lanes)quads == 0);
+  return (Quads) ~(zeros & _mm_shuffle_epi32(zeros, _MM_SHUFFLE(2, 3, 0, 1)));
+}
+
+INLINE Doubles min_doubles(Doubles a, Doubles b) {
+  return _mm_min_pd(a, b);
+}
+
+INLINE Doubles max_doubles(Doubles a, Doubles b) {
+  return _mm_max_pd(a, b);
+}
+
+INLINE Doubles square_root(Doubles doubles) {
+  return _mm_sqrt_pd(doubles);
+}
+
+INLINE Doubles widen_floats(Floats floats) {
+  return _mm_cvtps_pd((__m128)load_part(&floats, sizeof floats));
+}
+
+INLINE Doubles widen_integers(Integers integers) {
+  return _mm_cvtepi32_pd(load_part(&integers, sizeof integers));
+}
