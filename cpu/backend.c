@@ -10,8 +10,7 @@
 
 typedef struct {
   const Kernels *kernels;
-  /* Scratch that the engine's jobs share, since they run one at a time. */
-  Histogram histogram;
+  Scratch scratch; /* shared by the engine's jobs, since they run one at a time */
 } Engine;
 
 typedef struct {
@@ -30,7 +29,7 @@ static void *engine_new(const NppStatsOptions *options, GError **error) {
 
 static void engine_free(void *data) {
   Engine *engine = data;
-  nppstats_histogram_clear(&engine->histogram);
+  nppstats_scratch_clear(&engine->scratch);
   g_free(engine);
 }
 
@@ -99,11 +98,11 @@ static gboolean submit(void *data, const Plan *plan, GError **error) {
       !nppstats_buffer_reserve(&job->cell_totals, plan->n_cell_totals * sizeof(uint64_t), error))
     return FALSE;
   Engine *engine = job->engine;
-  if (plan->n_bins && !nppstats_histogram_prepare(&engine->histogram, plan, error))
+  if (!nppstats_scratch_prepare(&engine->scratch, plan, error))
     return FALSE;
 
   memset(job->bins.data, 0, plan->n_bins * sizeof(uint32_t));
-  nppstats_run_tasks(engine->kernels, &engine->histogram, plan, job->totals.data, job->bins.data,
+  nppstats_run_tasks(engine->kernels, &engine->scratch, plan, job->totals.data, job->bins.data,
                      job->cell_totals.data);
   return TRUE;
 }

@@ -79,12 +79,53 @@ typedef void AddTotals(const Format *format, const Block *block, NppStatsMeasure
  */
 typedef void CountValues(const Format *format, const Block *block, const Table *tables);
 
+/* Up to MAP_STRIP_ROWS rows of a map, as samples with no regard to channels. There are at least as
+ * many in a row as a vector has words. */
+typedef struct {
+  Rows samples;
+  Rows others;           /* if given, the distances to these are measured */
+  Rows mask, other_mask; /* a byte for each sample; a distance needs both */
+  size_t width, height;
+  Ahead ahead; /* as many rows to fetch meanwhile, if any */
+} Strip;
+
+/* What is gathered for each column of samples. A map has fewer than 2^16 rows and each term is
+ * below 2^16, so 32 bits hold them. All start at 0. */
+typedef enum {
+  COLUMN_COUNT, /* only under a mask */
+  COLUMN_SUM,
+  COLUMN_SQUARES,       /* their lower 16 bits */
+  COLUMN_UPPER_SQUARES, /* only for 16-bit samples */
+  COLUMN_MAX,
+  COLUMN_INVERSE_MIN, /* the largest UINT16_MAX - value; not for distances */
+  COLUMN_TOTALS,
+} ColumnTotal;
+
+typedef struct {
+  uint32_t *first;
+  size_t pitch; /* entries from one total's array to the next */
+} Columns;
+
+static inline uint32_t *columns_of(Columns columns, ColumnTotal total) {
+  return columns.first + total * columns.pitch;
+}
+
+/* `measure` adds SQUARES or RANGE to the sum. Totals that it leaves out may change too. */
+typedef void AddColumns(const Format *format, const Strip *strip, NppStatsMeasure measure,
+                        Columns columns);
+
+/* Gives each cell the sum or the largest of the first channel's columns in its span of pixels. */
+typedef void FoldColumns(const uint32_t *columns, unsigned channels, const Span *spans,
+                         size_t n_cells, bool is_max, uint64_t *cells);
+
 typedef struct {
   unsigned vector_bytes;
   AddTotals *add_narrow; /* samples of 8 and 16 bits */
   AddTotals *add_wide;   /* all the others */
   CountValues *count_values;
   bool counts_patches; /* and so wants 8-bit blocks of PATCH_ROWS rows or a multiple */
+  AddColumns *add_columns;
+  FoldColumns *fold_columns;
 } Kernels;
 
 extern const Kernels nppstats_portable_kernels, nppstats_avx2_kernels, nppstats_avx512_kernels;

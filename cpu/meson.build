@@ -1,4 +1,5 @@
-cpu_sources = files('backend.c', 'buffer.c', 'dispatch.c', 'reference.c', 'tasks.c')
+cpu_sources = files('backend.c', 'buffer.c', 'dispatch.c', 'reference.c', 'runner.c',
+  'tasks.c')
 
 # These follow a distribution's own flags, so its build is as fast as any. Contraction is off
 # because a fused multiply-add would lengthen the chain of each running sum.
@@ -21,7 +22,8 @@ endif
 
 cpu_libraries = []
 foreach name, args : instruction_sets
-  sources = files('vector/count.c', 'vector/narrow.c', 'vector/table.c', 'vector/wide.c')
+  sources = files('vector/columns.c', 'vector/count.c', 'vector/narrow.c', 'vector/table.c',
+    'vector/wide.c')
   if name == 'avx512'
     sources += files('vector/sliced.c')
   elif name == 'avx2' or host_machine.cpu_family() == 'aarch64'
@@ -29,7 +31,7 @@ foreach name, args : instruction_sets
   endif
   if name == 'portable'
     # Not vector code, but as hot, and the same on every processor.
-    sources += files('histogram.c', 'levels.c')
+    sources += files('histogram.c', 'levels.c', 'maps.c')
   endif
   cpu_libraries += static_library('nppstats-' + name, sources,
     c_args: kernel_args + args + ['-DINSTRUCTION_SET=' + name],

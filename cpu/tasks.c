@@ -1,165 +1,23 @@
 #include "cpu/tasks.h"
 
 #include "cpu/blocks.h"
+#include "cpu/maps.h"
 #include "cpu/reference.h"
+#include "cpu/runner.h"
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-  const Kernels *kernels;
-  Histogram *histogram;
-  const Plan *plan;
-  const SampleType *type;
-  RawTotals *totals;
-  uint32_t *bins;
-
-  /* Of the current image. */
-  Format format;
-  Block image;
-  bool is_too_narrow; /* for a vector to be loaded from one of its rows */
-} Runner;
-
-static void arrange_lanes(Format *format, unsigned vector_bytes) {
-  unsigned lane_samples = 4 / format->sample_bytes;
-  unsigned run = format->channels == 3 ? 3 : 4;
-  unsigned lanes = vector_bytes / 4 / run * run;
-  format->step_pixels = lanes * lane_samples / format->channels;
-  format->run_bytes = run * format->sample_bytes;
-  memset(format->channel_of, NPPSTATS_MAX_CHANNELS, sizeof format->channel_of);
-  for (unsigned lane = 0, i = 0; lane < lanes; lane++) {
-    for (unsigned byte = 0; byte < 4; byte++, i++) {
-      unsigned place = lane % run;
-      unsigned sample = (lane - place) * lane_samples + byte / format->sample_bytes * run + place;
-      unsigned within = byte % format->sample_bytes ^ format->swap_bytes;
-      format->order[i] = sample * format->sample_bytes + within;
-      format->pixel_of[i] = sample / format->channels;
-      format->channel_of[i] = sample % format->channels;
-    }
-  }
-}
-
-static void set_format(Runner *runner, unsigned channels) {
-  const NppStatsRequest *request = &runner->plan->request;
-  Format *format = &runner->format;
-  *format = (Format){.type = request->type,
-                     .channels = channels,
-                     .sample_bytes = runner->type->size,
-                     .pixel_bytes = runner->type->size * channels,
-                     .depth = request->depth,
-                     .shift = request->shift,
-                     .swap_bytes = request->swap_bytes};
-  if (format->sample_bytes <= 2) {
-    format->bias = runner->type->is_signed ? 1U << (format->depth - 1) : 0;
-    arrange_lanes(format, runner->kernels->vector_bytes);
-  }
-}
-
-static void set_image(Runner *runner, const NppStatsImage *image) {
-  Format *format = &runner->format;
-  if (format->channels != image->channels)
-    set_format(runner, image->channels);
-  format->measured = nppstats_measured_channels(image);
-  runner->image = block_of_image(image);
-  size_t shortest_row = image->width * (image->mask.data ? 1 : format->pixel_bytes);
-  runner->is_too_narrow = format->sample_bytes <= 2 && shortest_row < runner->kernels->vector_bytes;
-}
-
-static void start_totals(const Runner *runner, RawTotals *totals) {
-  static const RawTotals whole = {.word = {[RAW_MIN] = {INT64_MAX}, [RAW_MAX] = {INT64_MIN}}};
-  static const RawTotals real = {
-      .word = {[RAW_MIN] = {.real = INFINITY}, [RAW_MAX] = {.real = -INFINITY}}};
-  for (unsigned c = 0; c < runner->format.channels; c++)
-    totals[c] = runner->type->is_real ? real : whole;
-}
-
-static void run_block(const Runner *runner, const Block *block, NppStatsMeasure measure,
-                      RawTotals *totals) {
-  const Format *format = &runner->format;
-  NppStatsMeasure sums = measure & ~NPPSTATS_MEASURE_BINS;
-  if (sums || block->mask.first || block->copy.first) {
-    AddTotals *add =
-        format->sample_bytes <= 2 ? runner->kernels->add_narrow : runner->kernels->add_wide;
-    add(format, block, sums, totals);
-  } else {
-    for (unsigned c = 0; c < format->channels; c++)
-      totals[c].word[RAW_COUNT].whole += block->width * block->height;
-  }
-  if (measure & NPPSTATS_MEASURE_BINS && format->measured)
-    nppstats_histogram_add(runner->histogram, runner->kernels, format, block);
-}
-
-static void run_blocks(const Runner *runner, const Block *whole, NppStatsMeasure measure,
-                       RawTotals *totals) {
-  size_t pixel_bytes = runner->format.pixel_bytes;
-  g_assert(pixel_bytes > 0);
-  if (whole->width * whole->height * pixel_bytes <= BLOCK_BYTES && whole->height <= BLOCK_ROWS) {
-    run_block(runner, whole, measure, totals);
-    return;
-  }
-  /* A multiple of every step, so that a long row's blocks keep its alignment. */
-  size_t most_pixels = BLOCK_BYTES / pixel_bytes / MAX_VECTOR_BYTES * MAX_VECTOR_BYTES;
-  size_t width = MIN(whole->width, most_pixels);
-  size_t height = MIN(most_pixels / width, BLOCK_ROWS);
-  for (size_t y = 0; y < whole->height; y += height) {
-    for (size_t x = 0; x < whole->width; x += width) {
-      Block block = block_within(whole, pixel_bytes, x, y, MIN(width, whole->width - x),
-                                 MIN(height, whole->height - y));
-      run_block(runner, &block, measure, totals);
-    }
-  }
-}
-
-/* The histogram takes a band at a time, after the other totals have brought it into the cache. */
-static void run_bands(const Runner *runner, const Block *whole, NppStatsMeasure measure,
-                      RawTotals *totals) {
-  size_t pixel_bytes = runner->format.pixel_bytes;
-  size_t height = MAX(BLOCK_BYTES / (whole->width * pixel_bytes) / PATCH_ROWS, 1) * PATCH_ROWS;
-  for (size_t y = 0; y < whole->height; y += height) {
-    Block band =
-        block_within(whole, pixel_bytes, 0, y, whole->width, MIN(height, whole->height - y));
-    run_blocks(runner, &band, measure & ~NPPSTATS_MEASURE_BINS, totals);
-    nppstats_histogram_add(runner->histogram, runner->kernels, &runner->format, &band);
-  }
-}
-
-static bool has_patches(const Runner *runner, const Task *task) {
-  return runner->kernels->counts_patches && task->measure & NPPSTATS_MEASURE_BINS &&
-         runner->format.measured && runner->format.sample_bytes == 1 &&
-         task->width >= 2 * runner->kernels->vector_bytes && task->height >= PATCH_ROWS;
-}
 
 static bool are_side_by_side(const Task *left, const Task *right) {
   return left->image == right->image && left->x + left->width == right->x && left->y == right->y &&
-         left->height == right->height && left->copy == right->copy && !right->map;
+         left->height == right->height && left->copy == right->copy;
 }
 
 static void run_task(const Runner *runner, const Task *task) {
-  const Format *format = &runner->format;
-  RawTotals *totals = runner->totals + task->totals;
-  uint32_t *bins = runner->bins + task->bins;
-  Block whole = block_within(&runner->image, format->pixel_bytes, task->x, task->y, task->width,
-                             task->height);
-  if (!(task->measure & NPPSTATS_MEASURE_DIFF))
-    whole.reference.first = NULL;
-  if (!task->copy)
-    whole.copy.first = NULL;
-  bool in_bands = has_patches(runner, task);
-  bool is_joined = !in_bands && join_rows(&whole, format->pixel_bytes);
-  if (runner->is_too_narrow && !(is_joined && whole.width >= MAX_VECTOR_BYTES)) {
-    nppstats_reference_run(runner->plan, task, totals, bins);
-    return;
+  if (nppstats_task_begin(runner, task)) {
+    nppstats_task_add_rows(runner, task, 0, task->height);
+    nppstats_task_end(runner, task);
   }
-  fetch_further_on(&whole, whole.width * format->pixel_bytes);
-
-  bool has_bins = task->measure & NPPSTATS_MEASURE_BINS;
-  start_totals(runner, totals);
-  if (has_bins)
-    nppstats_histogram_begin(runner->histogram, runner->plan, format, task->width * task->height,
-                             bins);
-  (in_bands ? run_bands : run_blocks)(runner, &whole, task->measure, totals);
-  if (has_bins)
-    nppstats_histogram_end(runner->histogram, format);
 }
 
 static void copy_strip(const Runner *runner, const Task *first, const Task *last, size_t top,
@@ -191,25 +49,23 @@ static void run_strip(const Runner *runner, const Task *first, const Task *last,
       block.reference = rows_at(strip.reference, cell->x * pixel_bytes, 0);
       block.ahead.reference = share_below(strip.reference, height, before, share);
     }
-    run_blocks(runner, &block, cell->measure, runner->totals + cell->totals);
+    nppstats_run_blocks(runner, &block, cell->measure, runner->totals + cell->totals);
   }
 }
 
-/* Runs the task together with those beside it, as in a row of a grid, and gives the last of them.
- */
-static const Task *run_row(const Runner *runner, const Task *first) {
-  const Task *end = runner->plan->tasks + runner->plan->n_tasks;
+/* Runs the task together with those beside it, as in a row of a grid, and gives the next one. */
+static const Task *run_row(const Runner *runner, const Task *first, const Task *end) {
   const Task *last = first;
   while (last + 1 < end && are_side_by_side(last, last + 1) && !runner->is_too_narrow &&
          !((last[0].measure | last[1].measure) & NPPSTATS_MEASURE_BINS))
     last++;
   if (last == first) {
     run_task(runner, first);
-    return first;
+    return first + 1;
   }
 
   for (const Task *cell = first; cell <= last; cell++)
-    start_totals(runner, runner->totals + cell->totals);
+    nppstats_start_totals(runner, runner->totals + cell->totals);
   size_t row_bytes = (last->x + last->width - first->x) * runner->format.pixel_bytes;
   size_t strips = MIN((first->height * row_bytes - 1) / STRIP_BYTES + 1, first->height);
   for (size_t i = 0; i < strips; i++) {
@@ -219,25 +75,138 @@ static const Task *run_row(const Runner *runner, const Task *first) {
       copy_strip(runner, first, last, top, height);
     run_strip(runner, first, last, top, height);
   }
-  return last;
+  return last + 1;
 }
 
-void nppstats_run_tasks(const Kernels *kernels, Histogram *histogram, const Plan *plan,
+/* Tasks that go down an image together, so that its rows are read from memory once. */
+typedef struct {
+  MapRun maps[MAPS_IN_A_SWEEP];
+  size_t n_maps;
+  const Task *area; /* may be NULL */
+  size_t area_rows; /* that are done */
+} Sweep;
+
+static size_t next_row_of(const MapRun *map) {
+  return map->task->y + map->next_y;
+}
+
+static MapRun *hindmost_map(Sweep *sweep) {
+  MapRun *hindmost = NULL;
+  for (MapRun *map = sweep->maps; map < sweep->maps + sweep->n_maps; map++) {
+    if (!nppstats_map_is_done(map) && (!hindmost || next_row_of(map) < next_row_of(hindmost)))
+      hindmost = map;
+  }
+  return hindmost;
+}
+
+/* Takes the area up to a row of the image. Short of its end, it goes by whole patches. */
+static void follow_with_area(const Runner *runner, Sweep *sweep, size_t row) {
+  const Task *area = sweep->area;
+  size_t rows = CLAMP(row, area->y, area->y + area->height) - area->y;
+  if (rows < area->height)
+    rows -= rows % PATCH_ROWS;
+  size_t bytes = (rows - sweep->area_rows) * area->width * runner->format.pixel_bytes;
+  if (rows > sweep->area_rows && (rows == area->height || bytes >= BLOCK_BYTES / 2)) {
+    nppstats_task_add_rows(runner, area, sweep->area_rows, rows - sweep->area_rows);
+    sweep->area_rows = rows;
+  }
+}
+
+/* The maps lead, since they fetch a whole strip ahead while they do their arithmetic. */
+static void run_sweep(const Runner *runner, Sweep *sweep) {
+  if (sweep->area && !nppstats_task_begin(runner, sweep->area))
+    sweep->area = NULL;
+  for (MapRun *map; (map = hindmost_map(sweep));) {
+    if (sweep->area)
+      follow_with_area(runner, sweep, next_row_of(map));
+    nppstats_map_run_strip(map);
+  }
+  if (sweep->area) {
+    follow_with_area(runner, sweep, SIZE_MAX);
+    nppstats_task_end(runner, sweep->area);
+  }
+}
+
+static void run_maps(const Runner *runner, const Task *area, const Task *task, const Task *end) {
+  for (; task < end; area = NULL) {
+    Sweep sweep = {.area = area};
+    for (; task < end && sweep.n_maps < MAPS_IN_A_SWEEP; task++) {
+      void *scratch = runner->map_scratch[sweep.n_maps].data;
+      if (nppstats_map_begin(&sweep.maps[sweep.n_maps], runner->kernels, &runner->format, task,
+                             scratch, runner->cell_totals))
+        sweep.n_maps++;
+      else
+        nppstats_reference_map(runner->plan, task, runner->cell_totals);
+    }
+    run_sweep(runner, &sweep);
+  }
+}
+
+/* An image's tasks are its areas, perhaps a copy of the whole, and then its maps. */
+static void run_image(const Runner *runner, const Task *first, const Task *end) {
+  const Task *maps = end;
+  while (maps > first && maps[-1].map)
+    maps--;
+  const Task *last = maps;
+  const Task *with_maps = NULL;
+  if (maps < end && maps > first && !runner->is_too_narrow)
+    with_maps = last[-1].width * last[-1].height > first->width * first->height ? --last : first++;
+  while (first < last)
+    first = run_row(runner, first, last);
+  run_maps(runner, with_maps, maps, end);
+}
+
+static void run_reference(const Runner *runner) {
+  const Plan *plan = runner->plan;
+  for (const Task *task = plan->tasks; task < plan->tasks + plan->n_tasks; task++) {
+    if (task->map)
+      nppstats_reference_map(plan, task, runner->cell_totals);
+    else
+      nppstats_reference_run(plan, task, runner->totals + task->totals, runner->bins + task->bins);
+  }
+}
+
+void nppstats_scratch_clear(Scratch *scratch) {
+  nppstats_histogram_clear(&scratch->histogram);
+  for (size_t i = 0; i < MAPS_IN_A_SWEEP; i++)
+    free(scratch->maps[i].data);
+}
+
+gboolean nppstats_scratch_prepare(Scratch *scratch, const Plan *plan, GError **error) {
+  size_t n_maps = 0;
+  size_t bytes = 0;
+  for (size_t i = 0; i < plan->n_tasks && plan->n_cell_totals; i++) {
+    if (plan->tasks[i].map) {
+      n_maps++;
+      bytes = MAX(bytes, nppstats_map_scratch_bytes(&plan->tasks[i]));
+    }
+  }
+  for (size_t i = 0; i < MIN(n_maps, MAPS_IN_A_SWEEP); i++) {
+    if (!nppstats_buffer_reserve(&scratch->maps[i], bytes, error))
+      return FALSE;
+  }
+  return !plan->n_bins || nppstats_histogram_prepare(&scratch->histogram, plan, error);
+}
+
+void nppstats_run_tasks(const Kernels *kernels, Scratch *scratch, const Plan *plan,
                         RawTotals *totals, uint32_t *bins, uint64_t *cell_totals) {
-  Runner runner = {kernels, histogram, plan, nppstats_sample_type(plan->request.type),
-                   totals,  bins};
-  for (size_t i = 0; i < plan->n_tasks; i++) {
-    const Task *task = &plan->tasks[i];
-    if (task->map) {
-      nppstats_reference_map(plan, task, cell_totals);
-      continue;
-    }
-    if (!kernels) {
-      nppstats_reference_run(plan, task, totals + task->totals, bins + task->bins);
-      continue;
-    }
-    if (i == 0 || task->image != task[-1].image)
-      set_image(&runner, task->image);
-    i = run_row(&runner, task) - plan->tasks;
+  Runner runner = {kernels,
+                   &scratch->histogram,
+                   scratch->maps,
+                   plan,
+                   nppstats_sample_type(plan->request.type),
+                   totals,
+                   bins,
+                   cell_totals};
+  if (!kernels) {
+    run_reference(&runner);
+    return;
+  }
+  for (size_t first = 0, end = 0; first < plan->n_tasks; first = end) {
+    const NppStatsImage *image = plan->tasks[first].image;
+    while (end < plan->n_tasks && plan->tasks[end].image == image)
+      end++;
+    nppstats_set_image(&runner, image);
+    run_image(&runner, plan->tasks + first, plan->tasks + end);
   }
 }

@@ -13,6 +13,11 @@
  * with their references and copies, stay in the L2 cache. */
 #define STRIP_BYTES 65536
 
+/* The most rows in a strip of a map. A wide one has as few as a quarter, to fit STRIP_BYTES. */
+#define MAP_STRIP_ROWS 32
+/* Maps of an image that share one pass over its rows. Each needs scratch of its own. */
+#define MAPS_IN_A_SWEEP 4
+
 /* Blocks up to this many steps wide are walked down their columns, which spares the cost of
  * starting each short row. */
 #define NARROW_STEPS 4

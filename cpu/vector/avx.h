@@ -6,6 +6,11 @@
 #if VECTOR_BYTES == 64
 #define X86(operation) _mm512_##operation
 typedef __m512i Native;
+typedef __m256i Half;
+
+INLINE Half half_of(Native vector, bool second) {
+  return second ? _mm512_extracti64x4_epi64(vector, 1) : _mm512_castsi512_si256(vector);
+}
 
 INLINE Bytes load_in_order(const uint8_t *from, Order order) {
   return (Bytes)_mm512_permutexvar_epi8((Native)(order.bytes + order.moved), (Native)load(from));
@@ -26,14 +31,18 @@ INLINE uint64_t total_of(Quads quads) {
 }
 
 INLINE __m256i fold_words(Words words) {
-  return _mm256_max_epu16(_mm512_castsi512_si256((Native)words),
-                          _mm512_extracti64x4_epi64((Native)words, 1));
+  return _mm256_max_epu16(half_of((Native)words, false), half_of((Native)words, true));
 }
 
 #else
 #define X86(operation) _mm256_##operation
 #define MOST_WINDOWS MOST_WINDOWS_AVX2
 typedef __m256i Native;
+typedef __m128i Half;
+
+INLINE Half half_of(Native vector, bool second) {
+  return second ? _mm256_extracti128_si256(vector, 1) : _mm256_castsi256_si128(vector);
+}
 
 /* The shuffle stays within 16 bytes, and gives 0 for an index with its top bit set. */
 INLINE Bytes load_in_order(const uint8_t *from, Order order) {
@@ -54,7 +63,7 @@ INLINE Lanes sum_squared_bytes(Bytes bytes) {
 }
 
 INLINE uint64_t total_of(Quads quads) {
-  __m128i half = _mm256_castsi256_si128((Native)quads) + _mm256_extracti128_si256((Native)quads, 1);
+  __m128i half = half_of((Native)quads, false) + half_of((Native)quads, true);
   return half[0] + half[1];
 }
 
@@ -85,6 +94,24 @@ INLINE Words min_words(Words a, Words b) {
 
 INLINE Words max_words(Words a, Words b) {
   return (Words)X86(max_epu16)((Native)a, (Native)b);
+}
+
+INLINE Words distances_of(Words a, Words b) {
+  return max_words(a, b) - min_words(a, b);
+}
+
+INLINE Words upper_squares_of(Words words) {
+  return (Words)X86(mulhi_epu16)((Native)words, (Native)words);
+}
+
+INLINE Words load_widened(const uint8_t *from) {
+  Half bytes;
+  memcpy(&bytes, from, sizeof bytes);
+  return (Words)X86(cvtepu8_epi16)(bytes);
+}
+
+INLINE Lanes widen_words(Words words, bool second_half) {
+  return (Lanes)X86(cvtepu16_epi32)(half_of((Native)words, second_half));
 }
 
 INLINE Lanes sum_squared_signed_words(Words words) {
@@ -122,6 +149,5 @@ INLINE Doubles widen_floats(Floats floats) {
 }
 
 INLINE Doubles widen_integers(Integers integers) {
-  typedef long long Half __attribute__((vector_size(sizeof integers)));
   return X86(cvtepi32_pd)((Half)integers);
 }

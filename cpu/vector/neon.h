@@ -29,6 +29,23 @@ INLINE Words max_words(Words a, Words b) {
   return vmaxq_u16(a, b);
 }
 
+INLINE Words distances_of(Words a, Words b) {
+  return vabdq_u16(a, b);
+}
+
+INLINE Words upper_squares_of(Words words) {
+  return vuzp2q_u16((Words)vmull_u16(vget_low_u16(words), vget_low_u16(words)),
+                    (Words)vmull_high_u16(words, words));
+}
+
+INLINE Words load_widened(const uint8_t *from) {
+  return vmovl_u8(vld1_u8(from));
+}
+
+INLINE Lanes widen_words(Words words, bool second_half) {
+  return second_half ? vmovl_high_u16(words) : vmovl_u16(vget_low_u16(words));
+}
+
 INLINE Lanes sum_bytes(Bytes bytes) {
   return vpaddlq_u16(vpaddlq_u8(bytes));
 }

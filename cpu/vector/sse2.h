@@ -53,6 +53,23 @@ INLINE Words max_words(Words a, Words b) {
   return b + (Words)_mm_subs_epu16((Native)a, (Native)b);
 }
 
+INLINE Words distances_of(Words a, Words b) {
+  return (Words)(_mm_subs_epu16((Native)a, (Native)b) | _mm_subs_epu16((Native)b, (Native)a));
+}
+
+INLINE Words upper_squares_of(Words words) {
+  return (Words)_mm_mulhi_epu16((Native)words, (Native)words);
+}
+
+INLINE Words load_widened(const uint8_t *from) {
+  return (Words)_mm_unpacklo_epi8(load_part(from, 8), _mm_setzero_si128());
+}
+
+INLINE Lanes widen_words(Words words, bool second_half) {
+  return (Lanes)(second_half ? _mm_unpackhi_epi16((Native)words, _mm_setzero_si128())
+                             : _mm_unpacklo_epi16((Native)words, _mm_setzero_si128()));
+}
+
 INLINE Lanes sum_bytes(Bytes bytes) {
   Words pairs = ((Words)bytes & 0xff) + ((Words)bytes >> 8);
   return (Lanes)_mm_madd_epi16((Native)pairs, _mm_set1_epi16(1));

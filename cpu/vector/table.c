@@ -4,6 +4,8 @@ const Kernels PER_SET(kernels) = {
     .vector_bytes = VECTOR_BYTES,
     .add_narrow = PER_SET(add_narrow),
     .add_wide = PER_SET(add_wide),
+    .add_columns = PER_SET(add_columns),
+    .fold_columns = PER_SET(fold_columns),
 #if VECTOR_BYTES == 64
     .count_values = PER_SET(count_sliced),
 #elif defined MOST_WINDOWS

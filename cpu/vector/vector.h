@@ -11,6 +11,8 @@
 
 AddTotals PER_SET(add_narrow), PER_SET(add_wide);
 CountValues PER_SET(count_singly), PER_SET(count_patches), PER_SET(count_sliced);
+AddColumns PER_SET(add_columns);
+FoldColumns PER_SET(fold_columns);
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t Words __attribute__((vector_size(VECTOR_BYTES)));
@@ -66,6 +68,13 @@ INLINE Bytes min_bytes(Bytes a, Bytes b);
 INLINE Bytes max_bytes(Bytes a, Bytes b);
 INLINE Words min_words(Words a, Words b);
 INLINE Words max_words(Words a, Words b);
+INLINE Words distances_of(Words a, Words b);
+/* The upper 16 bits of each square. */
+INLINE Words upper_squares_of(Words words);
+
+/* Half a vector of bytes, and the first or second half of some words, in the same order. */
+INLINE Words load_widened(const uint8_t *from);
+INLINE Lanes widen_words(Words words, bool second_half);
 
 /* Sums over the elements within each 32-bit lane. */
 INLINE Lanes sum_bytes(Bytes bytes);

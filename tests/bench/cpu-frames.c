@@ -38,6 +38,7 @@ typedef struct {
 
 static const Format i420 = {"I420",   NPPSTATS_U8, 1, 8, 0, {{1}, {1, 0, 1, 1}, {1, 0, 1, 1}},
                             "yuv420p"};
+static const Format luma = {"Luma", NPPSTATS_U8, 1, 8, 0, {{1}}, "gray"};
 static const Format nv12 = {"NV12", NPPSTATS_U8, 1, 8, 0, {{1}, {2, 0, 1, 1}}, "nv12"};
 static const Format yuy2 = {"YUY2", NPPSTATS_U8, 1, 8, 0, {{2, 2}, {4, 5, 1, 0, true}}, "yuyv422"};
 static const Format rgb = {"RGB", NPPSTATS_U8, 1, 8, 0, {{3}}, "rgb24"};
@@ -57,6 +58,11 @@ typedef struct {
   bool keeps_copy; /* and compares with the last one, not with a second frame */
   bool masked;
   unsigned columns, rows;
+  enum {
+    AREAS,
+    MOMENTS,
+    GRADIENT_TOO
+  } cells; /* what the grid is made of */
 } Work;
 
 static const Work works[] = {
@@ -74,6 +80,16 @@ static const Work works[] = {
     {&i420, "norms and errors 16x9", VALUES | DIFF, true, false, 16, 9},
     {&i420, "sum 16x9", SUM, false, false, 16, 9},
     {&i420, "all 16x9", ALL, true, false, 16, 9},
+    {&i420, "all, map 16x9", ALL, true, false, 16, 9, MOMENTS},
+    {&luma, "means and differences", MEANS, true},
+    {&luma, "means and differences 120x60", MEANS, true, false, 120, 60},
+    {&luma, "means and differences, map 16x9", MEANS, true, false, 16, 9, MOMENTS},
+    {&luma, "means and differences, map 120x60", MEANS, true, false, 120, 60, MOMENTS},
+    {&luma, "means and differences, map 480x270", MEANS, true, false, 480, 270, MOMENTS},
+    {&luma, "masked means and diffs, map 120x60", MEANS, true, true, 120, 60, MOMENTS},
+    {&luma, "norms and errors, map 120x60", VALUES | DIFF, true, false, 120, 60, MOMENTS},
+    {&luma, "sum and gradient, map 64x36", SUM, false, false, 64, 36, GRADIENT_TOO},
+    {&nv12, "means and differences, map 120x60", MEANS, true, false, 120, 60, MOMENTS},
     {&nv12, "sum", SUM},
     {&nv12, "all", ALL, true},
     {&nv12, "masked sum", SUM, .masked = true},
@@ -83,11 +99,13 @@ static const Work works[] = {
     {&rgb, "all", ALL, true},
     {&rgb, "masked sum", SUM, .masked = true},
     {&rgb, "masked norms and errors", VALUES | DIFF, true, true},
+    {&rgb, "masked means and diffs, map 120x60", MEANS, true, true, 120, 60, MOMENTS},
     {&rgbx, "all", ALL, true},
     {&p010, "sum", SUM},
     {&p010, "error against a second stream", DIFF},
     {&p010, "histogram", BINS},
     {&p010, "all", ALL, true},
+    {&p010, "norms and errors, map 120x60", VALUES | DIFF, true, false, 120, 60, MOMENTS},
     {&p012, "all", ALL, true},
     {&gray16, "all", ALL, true},
     {&s32, "means and differences", MEANS},
@@ -107,6 +125,7 @@ typedef struct {
   size_t turn;
   float levels[257];
   NppStatsImage images[MOST_PLANES];
+  NppStatsMap maps[MOST_PLANES][2];
   NppStatsRequest request;
 } Stream;
 
@@ -165,8 +184,20 @@ static void stream_init(Stream *stream, const Work *work, uint8_t *pool) {
                              .channels = format->planes[p].channels,
                              .skip = format->planes[p].skip};
     image->copy_stride = image->width * image->channels * format->sample_bytes;
-    if (work->columns)
+    if (work->columns && work->cells == AREAS)
       add_grid(work, image);
+    image->maps = stream->maps[p];
+    image->n_maps = work->cells;
+    for (size_t m = 0; m < image->n_maps; m++)
+      stream->maps[p][m] = (NppStatsMap){m ? NPPSTATS_MAP_GRADIENT : NPPSTATS_MAP_MOMENTS,
+                                         work->columns,
+                                         work->rows,
+                                         0,
+                                         0,
+                                         WIDTH,
+                                         HEIGHT,
+                                         format->planes[p].x_shift,
+                                         format->planes[p].y_shift};
     if (!format->planes[p].overlays) {
       stream->offsets[p] = stream->frame_bytes;
       stream->frame_bytes += image->copy_stride * image->height;
@@ -267,6 +298,11 @@ static void check_channel(const NppStatsJob *job, const NppStatsJob *reference, 
   const uint32_t *bins = nppstats_get_bins(reference, image, 0, channel);
   if (bins && memcmp(bins, nppstats_get_bins(job, image, 0, channel), 256 * sizeof *bins) != 0)
     g_error("The histogram is not the reference's");
+  const NppStatsCells *want = nppstats_get_cells(reference, image, 0, channel);
+  if (want && want->sum &&
+      memcmp(want->sum, nppstats_get_cells(job, image, 0, channel)->sum,
+             want->n_cells * sizeof *want->sum) != 0)
+    g_error("The cells' sums are not the reference's");
 }
 
 /* NaN for kernels that this processor cannot run. */
@@ -305,7 +341,7 @@ static void time_work(const char *name, Stream *stream, GString *csv) {
     times[k] = time_kernels(kernel_names[k], stream, reference);
     read = fmin(read, median_microseconds(NULL, stream));
   }
-  printf("%-40s %9.0f", name, read);
+  printf("%-44s %9.0f", name, read);
   for (size_t k = 0; k < G_N_ELEMENTS(kernel_names); k++) {
     double ours = times[k];
     printf(" %9.0f", ours);
@@ -335,7 +371,7 @@ int main(int argc, char **argv) {
   g_autoptr(GString) csv = g_string_new("work,size,content,peer,peer_us,ours_us\n");
   uint8_t *pool = aligned_alloc(64, POOL_BYTES);
   const Format *painted = NULL;
-  printf("%-40s %9s %9s %9s %9s\n", "Microseconds for a 1080p frame", "bare read", kernel_names[0],
+  printf("%-44s %9s %9s %9s %9s\n", "Microseconds for a 1080p frame", "bare read", kernel_names[0],
          kernel_names[1], kernel_names[2]);
   for (const Work *work = works; work < works + G_N_ELEMENTS(works); work++) {
     g_autofree char *name = g_strdup_printf("%s %s", work->format->name, work->name);

@@ -1,0 +1,45 @@
+/* The cells of a map, measured a strip at a time so that other tasks can share its rows. */
+#pragma once
+
+#include "cpu/buffer.h"
+#include "cpu/kernels.h"
+
+/* An operation goes over each strip this often. */
+#define MAP_PASSES 2
+
+typedef struct MapPass MapPass;
+
+typedef struct {
+  const MapPass *pass;
+  NppStatsMeasure measure; /* of SUM, SQUARES and RANGE */
+  unsigned totals;         /* a bit for each ColumnTotal that the kernel has to give */
+  Span *spans;             /* of the columns of cells, as far as they have neighbours */
+  Columns columns;
+} PassRun;
+
+typedef struct {
+  const Kernels *kernels;
+  const Format *format;
+  const Task *task;
+  uint64_t *cell_totals;
+  PassRun passes[MAP_PASSES];
+  uint64_t *spare_cells; /* a row of them */
+  Rows sample_mask;      /* for interleaved channels: a strip and a row, with a byte a sample */
+
+  size_t cell_row;
+  Span rows;     /* of that row of cells */
+  size_t next_y; /* within the map */
+} MapRun;
+
+/* The scratch that a map's task needs. */
+size_t nppstats_map_scratch_bytes(const Task *task);
+
+/* False if the map is too narrow for any vector. `cell_totals` are the plan's. */
+bool nppstats_map_begin(MapRun *run, const Kernels *kernels, const Format *format, const Task *task,
+                        void *scratch, uint64_t *cell_totals);
+
+static inline bool nppstats_map_is_done(const MapRun *run) {
+  return run->cell_row == run->task->map->down.cells;
+}
+
+void nppstats_map_run_strip(MapRun *run);
