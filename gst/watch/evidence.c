@@ -1,16 +1,11 @@
 #include "gst/watch/evidence.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 /* The tiles that an on-screen clock or a camera's name may take up, which are set aside. */
 #define CAPTION_SHARE 0.09
 /* More than this is texture or movement: no usable camera is so noisy. */
 #define MAX_NOISE 0.02
-/* The mean absolute difference of two samples of Gaussian noise, in standard deviations. */
-#define NOISE_DIFFERENCE 1.128
-/* The largest of a thousand such differences is over four times their mean. Taking off less
- * errs towards sharp. */
+/* The largest of a thousand differences between samples of noise is over four times their mean.
+ * Taking off less errs towards sharp. */
 #define NOISE_PEAK 3.5
 /* Rounding to 8 bits alone puts steps of one code value into the smoothest slope. */
 #define ROUNDING (1.0 / 255)
@@ -21,13 +16,15 @@
 typedef struct {
   const WatchPatch *tiles;
   guint n_tiles;
+  gboolean votes_by_fill;
   double level_change;
 } Tiles;
 
 typedef double (*TileFigure)(const Tiles *all, const WatchPatch *tile);
 
-static double without(double total, double part) {
-  return sqrt(MAX(total * total - part * part, 0));
+/* Limited-range video may go below black and above white. */
+static double within_range(double figure) {
+  return CLAMP(figure, 0, 1);
 }
 
 /* The RMS of (difference - shift), from the difference's mean square and mean. */
@@ -67,15 +64,10 @@ static double scene_change_of(const Tiles *all, const WatchPatch *tile) {
 
 /* The figure that `share` of the tiles are below. */
 static double rank(const Tiles *all, TileFigure figure, double share) {
-  double sorted[WATCH_TILES] = {0};
-  for (guint i = 0; i < all->n_tiles; i++) {
-    double value = figure(all, &all->tiles[i]);
-    guint place = i;
-    for (; place > 0 && sorted[place - 1] > value; place--)
-      sorted[place] = sorted[place - 1];
-    sorted[place] = value;
-  }
-  return sorted[(guint)(share * all->n_tiles)];
+  WatchRanking ranking = {0};
+  for (const WatchPatch *tile = all->tiles; tile < all->tiles + all->n_tiles; tile++)
+    watch_ranking_add(&ranking, figure(all, tile), all->votes_by_fill ? tile->fill : 1);
+  return watch_ranking_get(&ranking, share);
 }
 
 /* The pooled standard deviation of all but the busiest tiles. */
@@ -91,7 +83,7 @@ static double weigh_contrast(const Tiles *all) {
     sum += tile->count * tile->mean;
     squares += tile->count * (tile->mean * tile->mean + tile->deviation * tile->deviation);
   }
-  return without(sqrt(squares / count), sum / count);
+  return watch_without(sqrt(squares / count), sum / count);
 }
 
 /* An edge in focus crosses most of its height in one step, however faint it is and however few
@@ -108,11 +100,26 @@ static double weigh_sharpness(const Tiles *all, double noise, double flat) {
   return spans > 0 ? steps / spans : flat;
 }
 
-static void weigh_change(WatchEvidence *evidence, Tiles *all) {
-  all->level_change = rank(all, shift_of, 0.5);
-  evidence->level_change = all->level_change;
-  evidence->scene_change = rank(all, scene_change_of, 0.5);
-  evidence->change_noise = fmin(rank(all, unexposed_change_of, 0.25), 2 * MAX_NOISE);
+/* Bars never change. They have no vote, and do not thin out the change of a tile that they cross.
+ */
+static void weigh_change(WatchEvidence *evidence, const Tiles *all) {
+  WatchPatch parts[WATCH_TILES];
+  Tiles picture = {parts, .votes_by_fill = TRUE};
+  double area = 0;
+  for (const WatchPatch *tile = all->tiles; tile < all->tiles + all->n_tiles; tile++) {
+    area += tile->fill / all->n_tiles;
+    if (tile->fill > 0)
+      parts[picture.n_tiles++] = (WatchPatch){.change_rms = tile->change_rms / sqrt(tile->fill),
+                                              .shift = tile->shift / tile->fill,
+                                              .fill = tile->fill};
+  }
+  picture.level_change = rank(&picture, shift_of, 0.5);
+  evidence->level_change = CLAMP(picture.level_change, -1, 1);
+  /* A small picture has few tiles, and something that passes touches more than half of them. The
+   * share that may stay as it was shrinks with the picture. */
+  double nearly_all = rank(&picture, unexposed_change_of, area / 2);
+  evidence->scene_change = within_range(fmin(rank(&picture, scene_change_of, 0.5), nearly_all));
+  evidence->change_noise = fmin(rank(&picture, unexposed_change_of, 0.25), 2 * MAX_NOISE);
 }
 
 void watch_evidence_weigh(WatchEvidence *evidence, const WatchPatch *tiles, guint n_tiles,
@@ -125,14 +132,15 @@ void watch_evidence_weigh(WatchEvidence *evidence, const WatchPatch *tiles, guin
     evidence->change += tiles[i].count * tiles[i].change_mean;
     evidence->change_peak = MAX(evidence->change_peak, tiles[i].change_peak);
   }
-  evidence->level /= count;
-  evidence->change /= count;
+  evidence->level = within_range(evidence->level / count);
+  evidence->change = within_range(evidence->change / count);
+  evidence->change_peak = within_range(evidence->change_peak);
 
   Tiles all = {tiles, n_tiles};
   double noise = fmin(rank(&all, edge_of, 0.25), MAX_NOISE);
-  evidence->highlight = rank(&all, highlight_of, 1 - CAPTION_SHARE);
-  evidence->shadow = rank(&all, mean_of, 0.25);
-  evidence->contrast = without(weigh_contrast(&all), noise / NOISE_DIFFERENCE);
+  evidence->highlight = within_range(rank(&all, highlight_of, 1 - CAPTION_SHARE));
+  evidence->shadow = within_range(rank(&all, mean_of, 0.25));
+  evidence->contrast = watch_without(weigh_contrast(&all), noise / WATCH_NOISE_DIFFERENCE);
   /* Flat tiles that differ from one another have perfect edges between them. */
   evidence->sharpness = weigh_sharpness(&all, noise, evidence->contrast > MAX_NOISE ? 1 : 0);
   if (has_change)
@@ -142,5 +150,5 @@ void watch_evidence_weigh(WatchEvidence *evidence, const WatchPatch *tiles, guin
 double watch_evidence_motion(const WatchEvidence *evidence, const WatchPatch *region) {
   /* A region that stayed as it was while the rest changed has not moved. */
   double change = fmin(change_beyond(region, evidence->level_change), region->change_rms);
-  return without(change, evidence->change_noise);
+  return within_range(watch_without(change, evidence->change_noise));
 }

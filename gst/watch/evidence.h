@@ -1,22 +1,8 @@
-/* From the figures of a frame's tiles to the few that say whether a camera is well. Every figure
- * is of luma and is a share of the nominal range, unless it is called a ratio. */
+/* From the figures of a frame's tiles to the few that say whether a camera is well. Each of those
+ * is from 0 to 1, or from -1 if it is signed. */
 #pragma once
 
-#include <glib.h>
-
-/* Ranks over tiles keep a burnt-in clock, a lamp or a passing lorry from speaking for the frame. */
-#define WATCH_TILE_COLUMNS 8
-#define WATCH_TILE_ROWS 6
-#define WATCH_TILES (WATCH_TILE_COLUMNS * WATCH_TILE_ROWS)
-
-/* One rectangle of a frame. */
-typedef struct {
-  double count;
-  double mean, deviation, span; /* span is the maximum less the minimum */
-  double edge_mean, edge_peak;  /* of the difference from a neighbour along the diagonal */
-  double change_mean, change_rms, change_peak; /* of the difference from the previous frame */
-  double shift;                                /* the mean less the previous frame's */
-} WatchPatch;
+#include "gst/watch/patch.h"
 
 typedef struct {
   double level;
@@ -29,6 +15,7 @@ typedef struct {
   gboolean has_change;
   double change;
   double change_peak;
+  /* These are of the picture inside any bars. */
   double level_change; /* of the median tile's mean, signed: the exposure's part */
   double scene_change; /* of the median tile, less that */
   double change_noise; /* RMS change of the calm tiles, less the exposure's part */

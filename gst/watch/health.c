@@ -1,6 +1,6 @@
 #include "gst/watch/health.h"
 
-#include <math.h>
+#include "gst/watch/cuts.h"
 
 #define SECOND 1e9
 #define NO_FAULT (-1)
@@ -28,15 +28,6 @@
 #define SHARPNESS_MEMORY 30.0
 /* A picture this sharp is not blurred, whatever it was before. */
 #define SHARP_ENOUGH 0.4
-
-/* A cut is this many times the recent change, which fades with this time constant in seconds. */
-#define CUT_ABRUPTNESS 2.5
-#define CUT_MEMORY 0.25
-/* Automatic exposure can move the level by a cut's threshold in this many seconds, and by twice
- * that in one step. */
-#define EXPOSURE_TIME 0.05
-/* Between frames further apart, in seconds, ordinary movement adds up as a random walk does. */
-#define MOVEMENT_TIME 0.2
 
 const WatchThresholds watch_default_thresholds = {
     .min_duration = 2 * (guint64)SECOND,
@@ -83,7 +74,7 @@ struct WatchHealth {
     Run runs[WATCH_FAULTS];
     int fault; /* the one that is open */
     double usual_sharpness, sharpness_seconds;
-    double recent_change;
+    WatchCuts cuts;
   } stream;
 };
 
@@ -93,19 +84,16 @@ const char *watch_kind_name(WatchKind kind) {
   return names[kind];
 }
 
-static guint64 between(const WatchMoment *earlier, const WatchMoment *later) {
-  return later->elapsed > earlier->elapsed ? later->elapsed - earlier->elapsed : 0;
-}
-
 static void raise_start(WatchHealth *health, WatchKind kind, const WatchMoment *at,
-                        const WatchRegion *region) {
-  health->raise(&(WatchEvent){kind, TRUE, *at, 0, region}, health->data);
+                        const WatchRegion *region, const WatchFrame *frame) {
+  health->raise(&(WatchEvent){kind, TRUE, *at, 0, region, &frame->evidence}, health->data);
 }
 
 static void raise_end(WatchHealth *health, WatchKind kind, const WatchMoment *since,
                       const WatchMoment *at, const WatchRegion *region) {
   const WatchMoment *end = at->elapsed < since->elapsed ? since : at;
-  health->raise(&(WatchEvent){kind, FALSE, *end, between(since, end), region}, health->data);
+  health->raise(&(WatchEvent){kind, FALSE, *end, watch_time_between(since, end), region},
+                health->data);
 }
 
 /* ---- Faults ---- */
@@ -138,7 +126,9 @@ static Verdict frozen_verdict(const Run *run, const WatchThresholds *thresholds,
 
 static gboolean is_blurred(const WatchHealth *health, const WatchThresholds *thresholds,
                            const WatchEvidence *evidence) {
-  double fallen = MIN(thresholds->blur_ratio * health->stream.usual_sharpness, SHARP_ENOUGH);
+  /* This frame may be the first of another scene. */
+  double usual = health->stream.cuts.is_pending ? 0 : health->stream.usual_sharpness;
+  double fallen = MIN(thresholds->blur_ratio * usual, SHARP_ENOUGH);
   return evidence->sharpness < MAX(thresholds->blur_threshold, fallen);
 }
 
@@ -188,12 +178,12 @@ static void open_fault(WatchHealth *health, const WatchThresholds *thresholds,
   if (kind == WATCH_FAULTS || kind == health->stream.fault)
     return;
   const Run *run = &health->stream.runs[kind];
-  if (run->doubt > 0 || between(&run->since, &frame->end) < thresholds->min_duration)
+  if (run->doubt > 0 || watch_time_between(&run->since, &frame->end) < thresholds->min_duration)
     return;
   if (health->stream.fault != NO_FAULT)
     end_fault(health, run->since);
   health->stream.fault = kind;
-  raise_start(health, kind, &run->since, NULL);
+  raise_start(health, kind, &run->since, NULL, frame);
 }
 
 static void learn_sharpness(WatchHealth *health, double sharpness, double seconds) {
@@ -227,30 +217,18 @@ static gboolean judge_faults(WatchHealth *health, const WatchThresholds *thresho
     advance_run(health, kind, verdicts[kind], frame);
   open_fault(health, thresholds, frame);
 
-  if (shows_scene && !blurred)
+  if (shows_scene && !blurred && !health->stream.cuts.is_pending)
     learn_sharpness(health, evidence->sharpness, weight);
   return shows_scene;
 }
 
 /* ---- Cuts ---- */
 
-static gboolean judge_cut(WatchHealth *health, const WatchThresholds *thresholds,
-                          const WatchFrame *frame, double seconds) {
-  const WatchEvidence *evidence = &frame->evidence;
-  double change = fmax(evidence->scene_change / sqrt(MAX(seconds / MOVEMENT_TIME, 1)),
-                       fabs(evidence->level_change) / MAX(seconds / EXPOSURE_TIME, 2));
-  /* The frame before always counts, however long ago it was. */
-  double recent = health->stream.recent_change * MAX(exp(-seconds / CUT_MEMORY), 0.5);
-  health->stream.recent_change = MAX(change, recent);
-  /* The first change has none before it to stand out from: the camera may be panning. */
-  if (health->stream.frames <= 2 || change <= thresholds->cut_threshold ||
-      change < CUT_ABRUPTNESS * recent)
-    return FALSE;
+static void raise_cut(WatchHealth *health, const WatchFrame *first) {
   /* Another scene has a sharpness of its own. */
   health->stream.usual_sharpness = 0;
   health->stream.sharpness_seconds = 0;
-  raise_start(health, WATCH_CUT, &frame->start, NULL);
-  return TRUE;
+  raise_start(health, WATCH_CUT, &first->start, NULL, first);
 }
 
 /* ---- Motion ---- */
@@ -296,9 +274,9 @@ static void judge_motion(WatchHealth *health, const WatchThresholds *thresholds,
       if (!motion->is_open) {
         motion->is_open = TRUE;
         motion->since = frame->start;
-        raise_start(health, WATCH_MOTION, &motion->since, &motion->region);
+        raise_start(health, WATCH_MOTION, &motion->since, &motion->region, frame);
       }
-    } else if (between(&motion->until, &frame->end) >= thresholds->motion_hold) {
+    } else if (watch_time_between(&motion->until, &frame->end) >= thresholds->motion_hold) {
       end_motion(health, motion);
     }
   }
@@ -323,15 +301,21 @@ void watch_health_judge(WatchHealth *health, const WatchThresholds *thresholds,
                         const WatchFrame *frame) {
   if (health->stream.frames++ == 0)
     health->stream.previous = frame->start;
-  double seconds = (double)between(&health->stream.previous, &frame->start) / SECOND;
+  double seconds = watch_seconds_between(&health->stream.previous, &frame->start);
 
-  gboolean is_cut = judge_cut(health, thresholds, frame, seconds);
+  WatchCutVerdict verdict =
+      watch_cuts_judge(&health->stream.cuts, thresholds->cut_threshold, frame);
+  if (verdict.is_cut)
+    raise_cut(health, &verdict.cut);
   gboolean shows_scene = judge_faults(health, thresholds, frame, seconds);
-  judge_motion(health, thresholds, frame, shows_scene && !is_cut);
+  judge_motion(health, thresholds, frame, shows_scene && !verdict.is_jump);
   health->stream.previous = frame->start;
 }
 
 void watch_health_close(WatchHealth *health, const WatchMoment *end) {
+  const WatchFrame *cut = watch_cuts_finish(&health->stream.cuts);
+  if (cut)
+    raise_cut(health, cut);
   if (health->stream.fault != NO_FAULT) {
     const Run *run = &health->stream.runs[health->stream.fault];
     end_fault(health, run->held_last ? *end : run->doubted);

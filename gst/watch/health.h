@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gst/watch/evidence.h"
+#include "gst/watch/sketch.h"
 
 /* The faults come first, in order of precedence. */
 typedef enum {
@@ -34,6 +35,14 @@ typedef struct {
   guint64 timestamp, stream_time, running_time, frame;
 } WatchMoment;
 
+static inline guint64 watch_time_between(const WatchMoment *earlier, const WatchMoment *later) {
+  return later->elapsed > earlier->elapsed ? later->elapsed - earlier->elapsed : 0;
+}
+
+static inline double watch_seconds_between(const WatchMoment *earlier, const WatchMoment *later) {
+  return (double)watch_time_between(earlier, later) / 1e9;
+}
+
 typedef struct {
   const char *name;
   double motion;
@@ -44,14 +53,16 @@ typedef struct {
   WatchEvidence evidence;
   const WatchRegion *regions;
   guint n_regions;
+  WatchSketch sketch;
 } WatchFrame;
 
 typedef struct {
   WatchKind kind;
   gboolean is_start;
   WatchMoment at;
-  guint64 duration;          /* of an event that ends */
-  const WatchRegion *region; /* of motion */
+  guint64 duration;              /* of an event that ends */
+  const WatchRegion *region;     /* of motion */
+  const WatchEvidence *evidence; /* of a start that a frame raised */
 } WatchEvent;
 
 typedef void (*WatchEventFunc)(const WatchEvent *event, gpointer data);

@@ -1,2 +1,2 @@
-plugin_sources += files('evidence.c', 'health.c', 'report.c', 'tiles.c', 'watch.c', 'watchdog.c')
+plugin_sources += files('cuts.c', 'evidence.c', 'patch.c', 'sketch.c', 'health.c', 'report.c', 'tiles.c', 'watch.c', 'watchdog.c')
 plugin_deps += math_dep

@@ -19,7 +19,7 @@ static void add_evidence(GstStructure *result, const WatchEvidence *evidence) {
   }
 }
 
-GstStructure *watch_report_event(const WatchEvent *event, const WatchEvidence *evidence) {
+GstStructure *watch_report_event(const WatchEvent *event) {
   GstStructure *result = gst_structure_new(
       "nppwatch", "event", G_TYPE_STRING, watch_kind_name(event->kind), "state", G_TYPE_STRING,
       event->is_start ? "start" : "end", "timestamp", G_TYPE_UINT64, event->at.timestamp,
@@ -31,8 +31,8 @@ GstStructure *watch_report_event(const WatchEvent *event, const WatchEvidence *e
     gst_structure_set(result, "duration", G_TYPE_UINT64, event->duration, NULL);
     return result;
   }
-  if (evidence)
-    add_evidence(result, evidence);
+  if (event->evidence)
+    add_evidence(result, event->evidence);
   if (event->region)
     gst_structure_set(result, "motion", G_TYPE_DOUBLE, event->region->motion, NULL);
   return result;

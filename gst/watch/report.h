@@ -7,8 +7,7 @@
 /* Every field that an event can have, ending with NULL. */
 extern const char *const watch_report_columns[];
 
-/* `evidence` is that of the frame that raised the event, or NULL. */
-GstStructure *watch_report_event(const WatchEvent *event, const WatchEvidence *evidence);
+GstStructure *watch_report_event(const WatchEvent *event);
 
 /* Adds a judged frame's figures and the open events to the base class's result. */
 void watch_report_frame(GstStructure *result, const WatchFrame *frame, const WatchHealth *health);

@@ -34,6 +34,7 @@ struct WatchTiles {
   /* Of the frame that was read last. */
   Sampling sampling;
   GArray *means; /* double: the tiles', then the regions' */
+  WatchSketch sketch;
   GArray *regions;
   guint n_edge_images;
 };
@@ -264,11 +265,20 @@ gboolean watch_tiles_read(WatchTiles *tiles, const GstNppFrame *frame, WatchFram
   double *means = &g_array_index(tiles->means, double, 0);
 
   WatchPatch patches[WATCH_TILES];
+  for (guint i = 0; i < WATCH_TILES; i++) {
+    patches[i] = read_patch(&reading, 1 + frame->n_regions + i, &means[i]);
+    read_edges(&reading, tiles->n_edge_images, i, &patches[i]);
+  }
+  watch_sketch_draw(&seen->sketch, patches);
+  double fills[WATCH_TILES];
+  watch_sketch_find_picture(&tiles->sketch, &seen->sketch, fills);
+  tiles->sketch = seen->sketch;
+
   guint n_patches = 0;
   for (guint i = 0; i < WATCH_TILES; i++) {
-    patches[n_patches] = read_patch(&reading, 1 + frame->n_regions + i, &means[i]);
-    if (patches[n_patches].count > 0)
-      read_edges(&reading, tiles->n_edge_images, i, &patches[n_patches++]);
+    patches[i].fill = fills[i];
+    if (patches[i].count > 0)
+      patches[n_patches++] = patches[i];
   }
   if (n_patches == 0)
     return FALSE;

@@ -14,6 +14,6 @@ void watch_tiles_choose(const GstNppFormat *format, GstNppChoice *choice);
 guint watch_tiles_add_images(WatchTiles *tiles, const GstNppFrame *frame, NppStatsImage *images,
                              NppStatsImage *added);
 
-/* Fills in the evidence and regions of `seen`, which last as long as `frame`. Takes the frames in
- * order. False if the roi and the mask leave nothing to see. */
+/* Fills in the evidence, sketch and regions of `seen`, which last as long as `frame`. Takes the
+ * frames in order. False if the roi and the mask leave nothing to see. */
 gboolean watch_tiles_read(WatchTiles *tiles, const GstNppFrame *frame, WatchFrame *seen);

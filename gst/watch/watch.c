@@ -7,8 +7,9 @@
  * `stream-time`, `running-time` and `frame` at which the condition began or ended. A start has the
  * evidence, an end has `duration`, and motion has `region`. docs/watch.md lists every field.
  *
- * A frame's totals become patches (tiles.c), those become evidence (evidence.c), and that becomes
- * events (health.c). This file gives them times, and ties them to the stream's life. */
+ * A frame's totals become patches (tiles.c), those become evidence (evidence.c) and a sketch
+ * (sketch.c), and those become events (health.c, cuts.c). This file gives them times, and ties them
+ * to the stream's life. */
 #include "gst/watch/watch.h"
 
 #include "gst/watch/report.h"
@@ -32,7 +33,6 @@ struct _GstNppWatch {
   /* The streaming thread and the watchdog both raise events. This guards the rest. */
   GMutex lock;
   WatchHealth *health;
-  const WatchEvidence *evidence; /* of the frame being judged */
 
   gboolean has_judged;
   WatchMoment judged, judged_end; /* the latest measured frame */
@@ -87,7 +87,7 @@ static guint64 elapsed_at(const GstNppWatch *self, const WatchMoment *moment) {
 
 static void raise_event(const WatchEvent *event, gpointer data) {
   GstNppWatch *self = data;
-  gst_npp_base_publish(GST_NPP_BASE(self), watch_report_event(event, self->evidence));
+  gst_npp_base_publish(GST_NPP_BASE(self), watch_report_event(event));
 }
 
 static void close_events(GstNppWatch *self) {
@@ -167,9 +167,7 @@ static GstStructure *measured(GstNppBase *base, const GstNppFrame *frame, gboole
   self->judged_end = seen.end;
   self->judged_at = g_get_monotonic_time();
 
-  self->evidence = &seen.evidence;
   watch_health_judge(self->health, &thresholds, &seen);
-  self->evidence = NULL;
   if (result)
     watch_report_frame(result, &seen, self->health);
   return result;

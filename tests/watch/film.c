@@ -66,6 +66,19 @@ void picture_blur(Picture *picture, int radius) {
   }
 }
 
+void picture_put_in_bars(Picture *picture, Bars bars, guint32 seed) {
+  g_auto(Picture) whole = *picture;
+  *picture = picture_new(whole.width, whole.height, bars.level);
+  picture_add_noise(picture, seed, bars.noise);
+  int left = (whole.width - bars.width) / 2;
+  int top = (whole.height - bars.height) / 2;
+  for (int y = 0; y < bars.height; y++) {
+    const guint8 *row = whole.luma + y * whole.height / bars.height * whole.width;
+    for (int x = 0; x < bars.width; x++)
+      picture->luma[(top + y) * whole.width + left + x] = row[x * whole.width / bars.width];
+  }
+}
+
 /* ---- The pipeline ---- */
 
 static GstBusSyncReply collect(GstBus *bus, GstMessage *message, gpointer events) {
@@ -155,6 +168,18 @@ char *rig_take_story(Rig *rig) {
                            region ? region : "", (double)time / GST_SECOND);
   }
   return g_string_free(story, FALSE);
+}
+
+void rig_expect_story(Rig *rig, const char *expected) {
+  rig_finish(rig);
+  g_autofree char *story = rig_take_story(rig);
+  g_assert_cmpstr(story, ==, expected);
+}
+
+double figure_of(const GstStructure *structure, const char *field) {
+  double value = 0;
+  g_assert_true(gst_structure_get_double(structure, field, &value));
+  return value;
 }
 
 /* ---- Faults ---- */

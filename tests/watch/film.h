@@ -24,6 +24,14 @@ void picture_add_noise(Picture *picture, guint32 seed, int amplitude);
 void picture_blur(Picture *picture, int radius);
 
 typedef struct {
+  int width, height; /* of the picture in their middle */
+  int level, noise;
+} Bars;
+
+/* Shrinks the picture to make room for them. */
+void picture_put_in_bars(Picture *picture, Bars bars, guint32 seed);
+
+typedef struct {
   GstElement *pipeline, *source, *watch;
   guint frames;
   GAsyncQueue *events; /* of GstStructure */
@@ -44,6 +52,10 @@ GstStructure *rig_next_event(Rig *rig);
 void rig_finish(Rig *rig);
 /* Takes the events so far, as "+black@3.0 -black@6.0 +motion:door@7.1" in stream time. */
 char *rig_take_story(Rig *rig);
+/* Ends the stream, and checks the whole story. */
+void rig_expect_story(Rig *rig, const char *expected);
+
+double figure_of(const GstStructure *structure, const char *field);
 
 typedef void (*FilmFunc)(Picture *picture, int frame, gpointer data);
 

@@ -6,7 +6,7 @@ test('watch-decisions',
   executable('test-decisions', 'test-decisions.c', dependencies: plugin_internal_dep),
   protocol: 'tap', suite: 'watch', timeout: 120)
 
-foreach name, suites : {'pictures': [], 'streams': [], 'clips': ['slow']}
+foreach name, suites : {'pictures': [], 'cuts': [], 'streams': [], 'clips': ['slow']}
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: film_dep)
   test('watch-' + name, program, env: element_env, depends: plugin, protocol: 'tap',
     suite: ['watch'] + suites, timeout: 900)

@@ -62,9 +62,7 @@ static void a_healthy_clip_raises_nothing(gconstpointer path) {
                                "videoconvert ! video/x-raw,format=BGRx ! nppwatch ! "
                                "fakesink sync=false");
   decode(path, "", forward, rig);
-  rig_finish(rig);
-  g_autofree char *story = rig_take_story(rig);
-  g_assert_cmpstr(story, ==, "");
+  rig_expect_story(rig, "");
 }
 
 static void every_fault_is_found(gconstpointer path) {
@@ -84,23 +82,38 @@ static void every_fault_is_found(gconstpointer path) {
   rig_check_faults(rig, WIDTH, HEIGHT, replay, frames, TRUE);
 }
 
-static void a_splice_has_a_cut_at_each_joint(void) {
-  g_autoptr(GPtrArray) films = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-  for (guint i = 0; i < clips->len; i++)
-    g_ptr_array_add(films, load(clips->pdata[i]));
+/* In limited range, a third of the way to white. */
+static void flash(Picture *picture) {
+  for (int i = 0; i < WIDTH * HEIGHT; i++)
+    picture->luma[i] = MIN(picture->luma[i] + 73, 255);
+}
+
+/* Every shot has a flash in its middle. */
+static void check_splice(GPtrArray *films, Bars bars) {
   g_autoptr(Rig) rig = rig_new("! " WATCH);
   g_auto(Picture) picture = picture_new(WIDTH, HEIGHT, 0);
   g_autoptr(GString) expected = g_string_new("");
   const int shot = 25;
   for (int frame = 0; frame < 16 * shot; frame++) {
     replay(&picture, frame, films->pdata[frame / shot % films->len]);
+    if (frame % shot == shot / 2)
+      flash(&picture);
+    picture_put_in_bars(&picture, bars, frame);
     rig_show(rig, &picture, 1);
     if (frame > 0 && frame % shot == 0)
       g_string_append_printf(expected, " +cut@%.1f", (double)frame / FILM_RATE);
   }
-  rig_finish(rig);
-  g_autofree char *story = rig_take_story(rig);
-  g_assert_cmpstr(story, ==, expected->str + 1);
+  rig_expect_story(rig, expected->str + 1);
+}
+
+static void a_splice_has_a_cut_at_each_joint(void) {
+  g_autoptr(GPtrArray) films = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  for (guint i = 0; i < clips->len; i++)
+    g_ptr_array_add(films, load(clips->pdata[i]));
+  static const Bars bars[] = {
+      {WIDTH, HEIGHT}, {WIDTH, 137, 16}, {243, HEIGHT, 24, 4}, {400, 225, 16}};
+  for (size_t i = 0; i < G_N_ELEMENTS(bars); i++)
+    check_splice(films, bars[i]);
 }
 
 static void skip(void) {

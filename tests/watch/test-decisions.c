@@ -210,6 +210,7 @@ BEHAVIOUR(a_stream_that_starts_in_a_pan_has_no_cut) {
 
 BEHAVIOUR(a_leap_in_level_is_a_cut) {
   alternate(camera, &healthy, 3, &exposure, 1);
+  show(camera, &healthy, 1);
   g_assert_cmpstr(finish(camera), ==, "+cut@300");
 }
 
@@ -217,6 +218,7 @@ BEHAVIOUR(exposure_is_no_cut_between_distant_frames) {
   camera->period = 1000 * MILLISECOND;
   alternate(camera, &healthy, 3, &exposure, 1);
   alternate(camera, &healthy, 3, &upheaval, 1);
+  show(camera, &healthy, 1);
   g_assert_cmpstr(finish(camera), ==, "+cut@7000");
 }
 

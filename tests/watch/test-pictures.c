@@ -27,12 +27,6 @@ static void show_scene(Rig *rig, Picture *picture, Scene scene, int frames) {
   }
 }
 
-static void expect_story(Rig *rig, const char *expected) {
-  rig_finish(rig);
-  g_autofree char *story = rig_take_story(rig);
-  g_assert_cmpstr(story, ==, expected);
-}
-
 static void faults_are_found_in_every_kind_of_format(gconstpointer backend) {
   static const char *const formats[] = {
       "I420", "P010_10LE", "I420,colorimetry=1:4:0:0", "GRAY16_BE", "UYVY", "RGB", "xBGR", "GBR",
@@ -76,14 +70,14 @@ static void black_follows_the_range(gconstpointer backend) {
              "video/x-raw,format=RGB,framerate=10/1 ! videoconvert ! video/x-raw,format=%s ! "
              "nppwatch name=watch backend=%s" SINK,
         cases[i].colour, cases[i].format, (const char *)backend);
-    expect_story(rig, cases[i].story);
+    rig_expect_story(rig, cases[i].story);
   }
   g_autoptr(Rig) rig = rig_new("! capssetter caps=video/x-raw,colorimetry=1:4:0:0 ! "
                                "nppwatch name=watch backend=%s" SINK,
                                (const char *)backend);
   g_auto(Picture) gray = picture_new(WIDTH, HEIGHT, 30);
   rig_show(rig, &gray, 30);
-  expect_story(rig, "+covered@0.0 -covered@3.0");
+  rig_expect_story(rig, "+covered@0.0 -covered@3.0");
 }
 
 static void a_caption_does_not_hide_a_black_picture(gconstpointer backend) {
@@ -91,7 +85,7 @@ static void a_caption_does_not_hide_a_black_picture(gconstpointer backend) {
   g_auto(Picture) picture = picture_new(WIDTH, HEIGHT, 16);
   picture_fill(&picture, 4, 4, 100, 12, 235);
   rig_show(rig, &picture, 25);
-  expect_story(rig, "+black@0.0 -black@2.5");
+  rig_expect_story(rig, "+black@0.0 -black@2.5");
 }
 
 static void hard_scenes_are_healthy(gconstpointer backend) {
@@ -107,7 +101,7 @@ static void hard_scenes_are_healthy(gconstpointer backend) {
     picture_add_noise(&picture, frame, 1);
     rig_show(rig, &picture, 1);
   }
-  expect_story(rig, "");
+  rig_expect_story(rig, "");
 }
 
 static void a_small_thing_that_moves_defeats_frozen(gconstpointer backend) {
@@ -121,7 +115,7 @@ static void a_small_thing_that_moves_defeats_frozen(gconstpointer backend) {
   }
   picture_fill(&picture, 1890, 1071, 16, 9, 235);
   rig_show(rig, &picture, 20);
-  expect_story(rig, "+frozen@3.0 -frozen@5.0");
+  rig_expect_story(rig, "+frozen@3.0 -frozen@5.0");
 }
 
 static void only_the_roi_is_judged(gconstpointer backend) {
@@ -133,7 +127,7 @@ static void only_the_roi_is_judged(gconstpointer backend) {
     picture_fill(&picture, 101, 301, 200, 151, 235);
     rig_show(rig, &picture, 1);
   }
-  expect_story(rig, "+bright@0.0 -bright@2.5");
+  rig_expect_story(rig, "+bright@0.0 -bright@2.5");
 }
 
 static void the_border_of_an_excluded_box_is_no_sharp_edge(gconstpointer backend) {
@@ -144,7 +138,7 @@ static void the_border_of_an_excluded_box_is_no_sharp_edge(gconstpointer backend
   picture_blur(&picture, 6);
   picture_fill(&picture, 50, 40, 220, 100, 16);
   rig_show(rig, &picture, 25);
-  expect_story(rig, "+blurred@0.0 -blurred@2.5");
+  rig_expect_story(rig, "+blurred@0.0 -blurred@2.5");
 }
 
 static void nothing_to_see_raises_nothing(gconstpointer backend) {
@@ -152,7 +146,7 @@ static void nothing_to_see_raises_nothing(gconstpointer backend) {
                                (const char *)backend);
   g_auto(Picture) picture = picture_new(WIDTH, HEIGHT, 16);
   rig_show(rig, &picture, 25);
-  expect_story(rig, "");
+  rig_expect_story(rig, "");
 }
 
 static void tiny_frames_are_judged(gconstpointer backend) {
@@ -163,7 +157,7 @@ static void tiny_frames_are_judged(gconstpointer backend) {
                                       "format=NV12,framerate=10/1,%s ! nppwatch name=watch "
                                       "backend=%s" SINK,
                                  sizes[i], (const char *)backend);
-    expect_story(rig, "+bright@0.0 -bright@3.0");
+    rig_expect_story(rig, "+bright@0.0 -bright@3.0");
   }
 }
 
@@ -174,7 +168,7 @@ static void a_cut_is_raised_and_a_change_of_exposure_is_not(gconstpointer backen
   for (int level = 90; level < 150; level += 6)
     show_scene(rig, &picture, (Scene){1, level, 70, 2}, 1);
   show_scene(rig, &picture, (Scene){2, 150, 70, 2}, 10);
-  expect_story(rig, "+cut@1.0");
+  rig_expect_story(rig, "+cut@1.0");
 }
 
 static void motion_is_raised_where_it_is(gconstpointer backend) {
@@ -188,7 +182,7 @@ static void motion_is_raised_where_it_is(gconstpointer backend) {
       picture_fill(&picture, 100 + 4 * MIN(frame - 10, 9), 521, 20, 40, 235);
     rig_show(rig, &picture, 1);
   }
-  expect_story(rig, "+motion:door@1.0 +motion:wire@1.0 -motion:door@2.0 -motion:wire@2.0");
+  rig_expect_story(rig, "+motion:door@1.0 +motion:wire@1.0 -motion:door@2.0 -motion:wire@2.0");
 }
 
 static void an_interval_coarsens_the_times(gconstpointer backend) {
@@ -198,13 +192,73 @@ static void an_interval_coarsens_the_times(gconstpointer backend) {
   g_auto(Picture) picture = picture_new(WIDTH, HEIGHT, 0);
   show_scene(rig, &picture, street, 13);
   rig_show(rig, &picture, 40);
-  expect_story(rig, "+frozen@1.5 -frozen@5.3");
+  rig_expect_story(rig, "+frozen@1.5 -frozen@5.3");
 }
 
-static double figure(const GstStructure *structure, const char *field) {
-  double value = 0;
-  g_assert_true(gst_structure_get_double(structure, field, &value));
-  return value;
+static const GstStructure *result_of(GstSample *sample) {
+  GstCustomMeta *meta =
+      gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), "GstNppStatsMeta");
+  return gst_value_get_structure(
+      gst_structure_get_value(gst_custom_meta_get_structure(meta), "watch"));
+}
+
+/* Flat or noisy, mostly below black or above white, with a box of either. */
+static void draw_extremes(Picture *picture, GRand *random) {
+  static const guint8 levels[] = {0, 0, 8, 128, 245, 255, 255};
+  for (int box = 0; box < 2; box++) {
+    int x = box * g_rand_int_range(random, 0, picture->width);
+    int y = box * g_rand_int_range(random, 0, picture->height);
+    picture_fill(picture, x, y, picture->width, picture->height,
+                 levels[g_rand_int_range(random, 0, G_N_ELEMENTS(levels))]);
+  }
+  picture_add_noise(picture, g_rand_int(random), g_rand_int_range(random, 0, 4) ? 0 : 2000);
+}
+
+static void assert_share(double figure) {
+  g_assert_cmpfloat(figure, >=, 0);
+  g_assert_cmpfloat(figure, <=, 1);
+}
+
+static void every_figure_stays_from_0_to_1(gconstpointer backend) {
+  static const char *const formats[] = {"I420", "P010_10LE", "GRAY8", "BGRx"};
+  static const char *const shares[] = {"level",     "highlight", "shadow",      "contrast",
+                                       "sharpness", "change",    "change-peak", "scene-change"};
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (size_t format = 0; format < G_N_ELEMENTS(formats); format++) {
+    g_autoptr(Rig) rig =
+        rig_new("! videoconvert ! video/x-raw,format=%s ! nppwatch name=watch attach-meta=true "
+                "grid=2x2 backend=%s ! appsink name=sink sync=false",
+                formats[format], (const char *)backend);
+    g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(rig->pipeline), "sink");
+    g_auto(Picture) picture = picture_new(64, 36, 0);
+    for (int frame = 0; frame < 200; frame++) {
+      draw_extremes(&picture, random);
+      rig_show(rig, &picture, 1);
+      g_autoptr(GstSample) sample = gst_app_sink_pull_sample(GST_APP_SINK(sink));
+      if (frame == 0)
+        continue;
+      const GstStructure *result = result_of(sample);
+      for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
+        assert_share(figure_of(result, shares[i]));
+      assert_share(ABS(figure_of(result, "level-change")));
+      const GValue *motions = gst_structure_get_value(
+          gst_value_get_structure(gst_structure_get_value(result, "regions")), "motion");
+      for (guint i = 0; i < 4; i++)
+        assert_share(g_value_get_double(gst_value_array_get_value(motions, i)));
+    }
+  }
+}
+
+static void events_that_are_off_stay_off_beyond_black_and_white(gconstpointer backend) {
+  g_autoptr(Rig) rig =
+      rig_new("! nppwatch name=watch black-threshold=0 bright-threshold=1 covered-threshold=0 "
+              "blur-threshold=0 freeze-threshold=0 cut-threshold=1 backend=%s" SINK,
+              (const char *)backend);
+  for (int level = 0; level < 256; level += 255) {
+    g_auto(Picture) picture = picture_new(WIDTH, HEIGHT, level);
+    rig_show(rig, &picture, 30);
+  }
+  rig_expect_story(rig, "");
 }
 
 static void the_meta_has_the_figures_and_the_open_events(gconstpointer backend) {
@@ -216,21 +270,18 @@ static void the_meta_has_the_figures_and_the_open_events(gconstpointer backend) 
     g_auto(Picture) picture = picture_new(WIDTH, HEIGHT, 89 + frame);
     rig_show(rig, &picture, 1);
     g_autoptr(GstSample) sample = gst_app_sink_pull_sample(GST_APP_SINK(sink));
-    GstCustomMeta *meta =
-        gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), "GstNppStatsMeta");
-    const GstStructure *result = gst_value_get_structure(
-        gst_structure_get_value(gst_custom_meta_get_structure(meta), "watch"));
-    g_assert_cmpfloat_with_epsilon(figure(result, "level"), (73.0 + frame) / 219, 1e-9);
+    const GstStructure *result = result_of(sample);
+    g_assert_cmpfloat_with_epsilon(figure_of(result, "level"), (73.0 + frame) / 219, 1e-9);
     g_assert_cmpint(gst_structure_has_field(result, "change"), ==, frame);
     const GValue *events = gst_structure_get_value(result, "events");
     g_assert_cmpuint(gst_value_array_get_size(events), ==, frame);
     if (frame == 1) {
-      g_assert_cmpfloat_with_epsilon(figure(result, "change"), 1.0 / 219, 1e-9);
+      g_assert_cmpfloat_with_epsilon(figure_of(result, "change"), 1.0 / 219, 1e-9);
       g_assert_cmpstr(g_value_get_string(gst_value_array_get_value(events, 0)), ==, "covered");
     }
   }
   g_autoptr(GstStructure) start = rig_next_event(rig);
-  g_assert_cmpfloat_with_epsilon(figure(start, "contrast"), 0, 1e-6);
+  g_assert_cmpfloat_with_epsilon(figure_of(start, "contrast"), 0, 1e-6);
 }
 
 static void add(const char *name, GTestDataFunc test, const char *backend) {
@@ -257,6 +308,8 @@ int main(int argc, char **argv) {
     ADD(a_cut_is_raised_and_a_change_of_exposure_is_not);
     ADD(motion_is_raised_where_it_is);
     ADD(an_interval_coarsens_the_times);
+    ADD(every_figure_stays_from_0_to_1);
+    ADD(events_that_are_off_stay_off_beyond_black_and_white);
     ADD(the_meta_has_the_figures_and_the_open_events);
   }
   return g_test_run();

@@ -1,0 +1,42 @@
+/* The figures of a frame's tiles and regions. Every figure is of luma and is a share of the nominal
+ * range, unless it is called a ratio. */
+#pragma once
+
+#include <glib.h>
+#include <math.h>
+
+/* Ranks over tiles keep a burnt-in clock, a lamp or a passing lorry from speaking for the frame. */
+#define WATCH_TILE_COLUMNS 8
+#define WATCH_TILE_ROWS 6
+#define WATCH_TILES (WATCH_TILE_COLUMNS * WATCH_TILE_ROWS)
+
+/* The mean absolute difference of two samples of Gaussian noise, in standard deviations. */
+#define WATCH_NOISE_DIFFERENCE 1.128
+
+/* One rectangle of a frame. */
+typedef struct {
+  double count;
+  double mean, deviation, span; /* span is the maximum less the minimum */
+  double edge_mean, edge_peak;  /* of the difference from a neighbour along the diagonal */
+  double change_mean, change_rms, change_peak; /* of the difference from the previous frame */
+  double shift;                                /* the mean less the previous frame's */
+  double fill; /* of a tile: the ratio of it that is picture, not bar, in this frame or that one */
+} WatchPatch;
+
+/* What is left of a deviation or an RMS without an independent part of it. */
+static inline double watch_without(double total, double part) {
+  return sqrt(MAX(total * total - part * part, 0));
+}
+
+/* One figure of some tiles, in ascending order, each with the weight of its vote. */
+typedef struct {
+  struct {
+    double value, weight;
+  } votes[WATCH_TILES];
+  guint n_votes;
+  double weight;
+} WatchRanking;
+
+void watch_ranking_add(WatchRanking *ranking, double value, double weight);
+/* The value that `share` of the weight is below, or 0 with no votes. */
+double watch_ranking_get(const WatchRanking *ranking, double share);
