@@ -417,7 +417,7 @@ void gst_npp_pairing_set_frame_caps(GstNppPairing *pairing, GstCaps *caps,
   g_autoptr(GstPad) pad = pairing->pad ? gst_object_ref(pairing->pad) : NULL;
   g_mutex_unlock(&pairing->lock);
   if (pad && gst_npp_upstream_has_converter(pad))
-    gst_pad_push_event(pad, gst_event_new_reconfigure());
+    gst_npp_upstream_renegotiate(pad);
   GST_NPP_HOLD(&pairing->lock);
   pairing->awaits_frame_caps = FALSE;
   g_cond_broadcast(&pairing->changed);

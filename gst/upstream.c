@@ -70,15 +70,32 @@ static gboolean belongs_to(GstPad *pad, const char *kind) {
   return kinds && strstr(kinds, kind);
 }
 
-gboolean gst_npp_upstream_has_converter(GstPad *pad) {
-  g_autoptr(GPtrArray) path = get_path(pad);
+/* The part of the path that carries raw video for this pad alone. */
+static GPtrArray *get_own_path(GstPad *pad) {
+  GPtrArray *path = get_path(pad);
   for (guint i = 1; i < path->len; i++) {
     if (is_fed_by_tee(path->pdata[i - 1]) || belongs_to(path->pdata[i], "Decoder"))
-      return FALSE;
+      g_ptr_array_set_size(path, (int)i);
+  }
+  return path;
+}
+
+gboolean gst_npp_upstream_has_converter(GstPad *pad) {
+  g_autoptr(GPtrArray) path = get_own_path(pad);
+  for (guint i = 1; i < path->len; i++) {
     if (belongs_to(path->pdata[i], "Converter") || belongs_to(path->pdata[i], "Scaler"))
       return TRUE;
   }
   return FALSE;
+}
+
+void gst_npp_upstream_renegotiate(GstPad *pad) {
+  g_autoptr(GPtrArray) path = get_own_path(pad);
+  for (guint i = 0; i < path->len; i++) {
+    g_autoptr(GstPad) peer = gst_pad_get_peer(path->pdata[i]);
+    if (peer)
+      gst_pad_mark_reconfigure(peer);
+  }
 }
 
 /* The part of `pad`'s path below the fork that also feeds `other`; NULL if there is no fork. */

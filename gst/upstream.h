@@ -18,6 +18,10 @@ gboolean gst_npp_upstream_has_tee(GstPad *pad);
 /* Whether a converter or scaler of raw video works for this pad alone. */
 gboolean gst_npp_upstream_has_converter(GstPad *pad);
 
+/* Has the elements negotiate again, back to a tee or a decoder. A reconfigure event would pass a
+ * tee, and the allocation query that answers it would wait behind a queue of references. */
+void gst_npp_upstream_renegotiate(GstPad *pad);
+
 /* Whether both pads are fed from one tee or demuxer. */
 gboolean gst_npp_upstream_is_shared(GstPad *pad, GstPad *other);
 

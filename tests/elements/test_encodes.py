@@ -64,6 +64,15 @@ class Encodes(PipelineTest):
         )
         self.assertGreater(self.all_paired(output)["psnr"], 30)
 
+    def test_converters_follow_a_scaled_encode_without_stalling_the_tee(self):
+        output = self.launch(
+            f"{SOURCE} ! tee name=t t. ! queue max-size-buffers=2 ! videoscale ! "
+            f"video/x-raw,width=80,height=48 ! {LOSSY} ! avdec_h264 ! "
+            "npperror name=e post-messages=false ! fakesink "
+            "t. ! queue max-size-time=0 max-size-buffers=100 ! videoconvert ! videoscale ! e.ref"
+        )
+        self.assertGreater(self.all_paired(output)["psnr"], 20)
+
 
 if __name__ == "__main__":
     unittest.main()
