@@ -40,7 +40,7 @@ static gboolean start_gstreamer(GError **error) {
   g_autoptr(GstPlugin) found = gst_registry_find_plugin(gst_registry_get(), "nppstats");
   if (!found || !gst_plugin_is_loaded(found))
     GST_PLUGIN_STATIC_REGISTER(nppstats);
-  source_prefer_nvdec();
+  source_choose_decoders();
   return TRUE;
 }
 

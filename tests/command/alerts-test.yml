@@ -84,3 +84,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: gst-nppstats, instance: north}
             exp_annotations: {summary: "Watcher north is down, and its cameras are unwatched"}
+
+  - name: events that miss the log fire until the log has been whole for a while
+    interval: 1m
+    input_series:
+      - series: nppstats_unlogged_events_total{job="gst-nppstats", instance="north"}
+        values: 0 0 7x20
+    alert_rule_test:
+      - {eval_time: 1m, alertname: WatcherLogBlocked}
+      - eval_time: 3m
+        alertname: WatcherLogBlocked
+        exp_alerts:
+          - exp_labels: {severity: warning, job: gst-nppstats, instance: north}
+            exp_annotations: {summary: Watcher north cannot write its events}
+      - {eval_time: 20m, alertname: WatcherLogBlocked}

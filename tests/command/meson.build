@@ -5,16 +5,30 @@ endif
 command_env = {
   'NPPSTATS_COMMAND': command.full_path(),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'INSTALL_PLAN': meson.project_build_root() / 'meson-info' / 'intro-install_plan.json',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
 subdir('fake-nvcodec')
-rtsp_camera = executable('rtsp-camera', 'rtsp-camera.c', dependencies: dependency(
-  'gstreamer-rtsp-server-1.0', required: false, disabler: true))
+rtsp_camera = executable('rtsp-camera', 'rtsp-camera.c', dependencies: [
+  dependency('gio-2.0'),
+  dependency('gstreamer-rtsp-server-1.0', required: false, disabler: true),
+])
 
 command_python = find_program('python3')
-test('command-watch', command_python, args: files('test_watch.py'),
-  env: command_env, depends: command, suite: 'command', timeout: 300)
+foreach name : ['http', 'secrets', 'service', 'watch']
+  test('command-' + name, command_python, args: files('test_@0@.py'.format(name)),
+    env: command_env, depends: command, suite: 'command', timeout: 300)
+endforeach
+
+fake_v4l2 = shared_module('fake-v4l2', 'fake-v4l2.c', override_options: ['b_sanitize=none'])
+test('command-device', command_python, args: files('test_device.py'),
+  env: command_env + {'FAKE_V4L2': fake_v4l2.full_path()},
+  depends: [command, fake_v4l2], suite: 'command', timeout: 300)
+
+test('command-rtsp', command_python, args: files('test_rtsp.py'),
+  env: command_env + {'RTSP_CAMERA': rtsp_camera.full_path()},
+  depends: [command, rtsp_camera], suite: 'command', timeout: 300)
 
 test('command-nvdec', command_python, args: files('test_nvdec.py'),
   env: command_env + {

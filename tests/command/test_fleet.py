@@ -115,7 +115,7 @@ class Fleet(CommandTest):
 
     def test_a_wrong_password_is_the_reason_given(self):
         watcher, _ = self.watcher("log", password="wrong-s3cr", gate=self.camera()[1])
-        self.wait_for("refusal", lambda: "Unauthorized" in self.read("errors"))
+        self.wait_for("refusal", lambda: "Wrong user name or password" in self.read("errors"))
         self.wait_for("event", lambda: self.lines("log"))
         self.terminate(watcher)
         self.assertNotIn("s3cr", self.read("log") + self.read("errors"))

@@ -17,6 +17,14 @@ class Nvdec(CommandTest):
         self.assertLessEqual(text.count("made a context"), 1)
         self.assertGreaterEqual(text.count("nvdec:"), 12)
 
+    def test_a_decoder_that_outranks_the_others_is_not_used(self):
+        self.environment["FAKE_DEEPSTREAM"] = "1"
+        text = self.command("watch", "a.mp4").stdout
+        self.assertIn("nvdec: stays on the GPU", text)
+        self.assertNotIn("BLOCKING", text)
+        for line in self.command("watch", "a.mp4", "--backend=cpu").stdout.splitlines():
+            self.assertTrue(line.startswith("{"), line)
+
     def test_software_takes_over_what_nvdec_refuses_or_fails_at(self):
         self.environment["FAKE_NVDEC_FAILS"] = "1"
         self.assertIn("trying software", self.command("watch", "a.mp4").stderr)

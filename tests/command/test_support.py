@@ -51,6 +51,34 @@ def has_elements(*names):
     return all(subprocess.run(["gst-inspect-1.0", "--exists", n]).returncode == 0 for n in names)
 
 
+class Watcher:
+    """A running watch, seen through its metrics and its standard error."""
+
+    def __init__(self, test, process, port):
+        self.test, self.process, self.port = test, process, port
+
+    def page(self):
+        return fetch(self.port, "/metrics")
+
+    def sample(self, metric, camera):
+        return sample(self.page(), f'{metric}{{camera="{camera}"}}')
+
+    def info(self, camera):
+        """The labels of stream_info; none while no frames arrive."""
+        line = re.search(f'stream_info{{camera="{re.escape(camera)}",(.*)', self.page())
+        return dict(re.findall(r'(\w+)="(.*?)"', line[1])) if line else {}
+
+    def reason(self, camera):
+        """Waits until the camera fails or has no signal, and returns why."""
+
+        def reasons():
+            errors = re.findall(f"nppstats: {re.escape(camera)}: (.*)", self.test.read("errors"))
+            events = [line for line in self.test.lines("log") if line["camera"] == camera]
+            return errors + [event["reason"] for event in events if "reason" in event]
+
+        return self.test.wait_for(f"reason for {camera}", reasons)[-1]
+
+
 class CommandTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
@@ -105,6 +133,25 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
         return process
+
+    def watch(self, cameras, *arguments, log="log", **options):
+        """`cameras` has each camera's keys under its name."""
+        lines = []
+        for name, keys in cameras.items():
+            lines += [f"[{name}]", *(f"{key}={value}" for key, value in keys.items())]
+        (self.folder / "cameras.ini").write_text("\n".join(lines))
+        port = free_port()
+        command = [COMMAND, "watch", "-c", "cameras.ini", "-m", port, *(["-o", log] if log else [])]
+        return Watcher(self, self.start(*command, *arguments, **options), port)
+
+    def certificate(self, name):
+        """Self-signed and for another host, as a camera's is. Its key is in NAME.key."""
+        command = (
+            "openssl req -x509 -nodes -subj /CN=IPC -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+        )
+        arguments = [*command.split(), "-out", name, "-keyout", f"{name}.key"]
+        subprocess.run(arguments, cwd=self.folder, check=True, capture_output=True)
+        return name
 
     def terminate(self, process):
         process.send_signal(signal.SIGTERM)

@@ -1,6 +1,8 @@
 """gst-nppstats watch, on files and on a port where nothing listens."""
 
 import json
+import os
+import re
 import shutil
 import socket
 import subprocess
@@ -10,6 +12,7 @@ from pathlib import Path
 
 from test_support import COMMAND, CommandTest, fetch, flat, free_port, main, sample
 
+DOCS = Path(__file__).resolve().parents[2] / "docs"
 BLACK = [("black", "start"), ("black", "end")]
 
 
@@ -117,6 +120,21 @@ class Watch(CommandTest):
         for text in ["", f"{uri}\n", f"[gate]\n{uri.replace('=', ' ')}\n"]:
             (self.folder / "c.ini").write_text(text)
             self.assertNotIn("hunter2", self.refuses("watch", "-c", "c.ini", saying=["c.ini: "]))
+
+    def test_a_rectangle_outside_the_frame_is_told_and_the_camera_still_watched(self):
+        for setting in ["--roi=100,100,20,20", "--regions=door=100,100,20,20"]:
+            with self.subTest(setting):
+                result = self.command("watch", "dark é.mkv", "--min-duration=0.5", setting)
+                self.assertRegex(result.stderr, r"dark é.mkv: Warning: .*100,100,20,20")
+                self.assertIn("64x48", result.stderr)
+                self.assertEqual(result.stdout.count('"black"'), 2)
+
+    def test_the_manual_names_the_alerts_where_its_own_install_puts_them(self):
+        prefix = re.search(r"meson setup .*--prefix=(\S+)", (DOCS / "embedding.md").read_text())[1]
+        named = re.search(r"rule_files:\s+- (\S+)", (DOCS / "monitoring.md").read_text())[1]
+        plan = json.loads(Path(os.environ["INSTALL_PLAN"]).read_text())["data"]
+        (installed,) = (plan[source] for source in plan if source.endswith("/alerts.yml"))
+        self.assertEqual(named, installed["destination"].format(datadir=f"{prefix}/share"))
 
     def test_scrapes_leave_no_descriptor_open(self):
         port = free_port()

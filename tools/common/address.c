@@ -43,7 +43,14 @@ static char *network_uri(const char *scheme, const char *rest, GError **error) {
     fail(error, "The address has no host, or has a space in it");
     return NULL;
   }
-  g_autofree char *escaped = g_uri_escape_string(credentials, ":%", FALSE);
+  g_autofree char *bare = g_strconcat(scheme, "://", host, NULL);
+  if (!g_uri_is_valid(bare, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL)) {
+    fail(error, "The host or the port is malformed; a login is user:password and an at sign");
+    return NULL;
+  }
+  /* A percent sign that begins no escape is the password's own. */
+  g_autofree char *unescaped = g_uri_unescape_string(credentials, NULL);
+  g_autofree char *escaped = g_uri_escape_string(credentials, unescaped ? ":%" : ":", FALSE);
   return g_strconcat(scheme, "://", escaped, at ? "@" : "", host, NULL);
 }
 

@@ -3,6 +3,7 @@ command_sources += files(
   'identity.c',
   'pipeline.c',
   'result.c',
+  'secrets.c',
   'settings.c',
   'source.c',
   'text.c',

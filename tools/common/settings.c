@@ -51,6 +51,11 @@ static GParamSpec *find_property(const Settings *settings, const char *name, con
   return NULL;
 }
 
+gboolean settings_has(const Settings *settings, const char *name) {
+  const char *element = NULL;
+  return find_property(settings, name, &element) != NULL;
+}
+
 static gboolean is_time(const GParamSpec *property) {
   return property->value_type == G_TYPE_UINT64;
 }
@@ -115,19 +120,30 @@ static gboolean check_value(const char *factory, const char *name, const GValue 
   return !problem || fail(error, "%s", problem);
 }
 
+/* The element reads a mask only at its first frame, which a camera may send days later. */
+static gboolean check_mask(const GParamSpec *property, const char *text, GError **error) {
+  return !g_str_equal(property->name, "mask") || !*text || access(text, R_OK) == 0 ||
+         fail(error, "%s: %s", text, g_strerror(errno));
+}
+
+gboolean settings_keep_secret(const char *text, GError **error) {
+  /* A scheme, a login, a parameter, or another key whose line has run into this one. */
+  if (!g_regex_match_simple(":/|:.*@|[?&].*=|[^;\\s]\\s+\\w+\\s*=(?![\\d\\s]+,)", text, G_REGEX_RAW,
+                            0))
+    return FALSE;
+  g_clear_error(error);
+  return fail(error, "Its value is not valid, and is not shown since it may hold a password");
+}
+
 gboolean settings_parse(Settings *settings, const char *name, const char *text, GError **error) {
   const char *element = NULL;
   GParamSpec *property = find_property(settings, name, &element);
   if (!property)
     return fail(error, "There is no such setting; --help lists them");
   g_auto(GValue) value = G_VALUE_INIT;
-  if (!parse_value(property, text, &value, error))
-    return FALSE;
-  if (!check_value(element, property->name, &value, error))
-    return FALSE;
-  /* The element reads a mask only at its first frame, which a camera may send days later. */
-  if (g_str_equal(property->name, "mask") && *text && access(text, R_OK) != 0)
-    return fail(error, "%s: %s", text, g_strerror(errno));
+  if (!parse_value(property, text, &value, error) ||
+      !check_value(element, property->name, &value, error) || !check_mask(property, text, error))
+    return settings_keep_secret(text, error);
   gst_structure_set_value(settings->values, property->name, &value);
   return TRUE;
 }

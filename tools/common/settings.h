@@ -12,8 +12,14 @@ typedef struct {
 
 void settings_clear(Settings *settings);
 
+gboolean settings_has(const Settings *settings, const char *name);
+
 /* Times are given in seconds. The error does not repeat the name. */
 gboolean settings_parse(Settings *settings, const char *name, const char *text, GError **error);
+
+/* For an error that quotes the value `text`: replaces it if that may hold a password. Returns
+ * FALSE. */
+gboolean settings_keep_secret(const char *text, GError **error);
 
 /* Reads a subcommand's arguments: its own `entries`, and an option for each property. */
 gboolean settings_parse_arguments(Settings *settings, const char *usage, const char *summary,

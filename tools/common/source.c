@@ -12,6 +12,8 @@
 /* How far a whole file's last sample may end before its header's duration. */
 #define DURATION_SLACK (500 * GST_MSECOND)
 #define RTSP_LATENCY_MS 500
+#define MAX_BAD_PICTURES_IN_A_ROW 30
+#define UNLIMITED_KBPS 1000000
 
 /* GstAutoplugSelectResult, which no installed header declares. */
 enum {
@@ -33,6 +35,8 @@ struct Source {
   GstElementFactory *decoder;
   char *video_stream;
   char *missing_codec;
+  char *missing_container;
+  gboolean is_text;
   gboolean has_video;
   gboolean has_rtsp_stream;
   GstClockTime declared_duration;
@@ -41,13 +45,26 @@ struct Source {
 
 /* These codecs decode bit for bit the same everywhere. JPEG and the older MPEGs do not, so they
  * stay with the software decoders and give the same figures on every machine. */
-void source_prefer_nvdec(void) {
-  static const char *const names[] = {"nvh264dec", "nvh265dec", "nvvp8dec", "nvvp9dec", "nvav1dec"};
-  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-    g_autoptr(GstElementFactory) factory = gst_element_factory_find(names[i]);
-    if (factory && gst_plugin_feature_get_rank(GST_PLUGIN_FEATURE(factory)) != GST_RANK_NONE)
-      gst_plugin_feature_set_rank(GST_PLUGIN_FEATURE(factory), GST_RANK_PRIMARY + 2);
+static const char *const nvdec_decoders[] = {"nvh264dec", "nvh265dec", "nvvp8dec",
+                                             "nvvp9dec",  "nvav1dec",  NULL};
+static const char *const software_plugins[] = {
+    "libav", "jpeg", "vpx", "dav1d", "aom", "openh264", "de265", "theora", "openjpeg", "png", NULL};
+
+/* Other decoders outrank these wherever they are installed, and may give memory that the elements
+ * cannot read, fail on a profile, or print on standard output. */
+void source_choose_decoders(void) {
+  GList *decoders = gst_element_factory_list_get_elements(GST_ELEMENT_FACTORY_TYPE_DECODER |
+                                                              GST_ELEMENT_FACTORY_TYPE_MEDIA_VIDEO |
+                                                              GST_ELEMENT_FACTORY_TYPE_MEDIA_IMAGE,
+                                                          GST_RANK_MARGINAL);
+  for (GList *each = decoders; each; each = each->next) {
+    const char *plugin = gst_plugin_feature_get_plugin_name(each->data);
+    if (g_strv_contains(nvdec_decoders, GST_OBJECT_NAME(each->data)))
+      gst_plugin_feature_set_rank(each->data, GST_RANK_PRIMARY + 2);
+    else if (!plugin || !g_strv_contains(software_plugins, plugin))
+      gst_plugin_feature_set_rank(each->data, GST_RANK_NONE);
   }
+  gst_plugin_feature_list_free(decoders);
 }
 
 static gboolean is_nvdec(GstElementFactory *factory) {
@@ -123,8 +140,14 @@ static gboolean on_autoplug_query(GstElement *bin, GstPad *pad, GstElement *elem
 
 static void on_unknown_type(GstElement *bin, GstPad *pad, GstCaps *caps, Source *source) {
   GST_NPP_HOLD(&source->lock);
-  if (!source->missing_codec && gst_caps_is_fixed(caps) && is_picture(caps))
-    source->missing_codec = gst_pb_utils_get_codec_description(caps);
+  if (!gst_caps_is_fixed(caps))
+    return;
+  const char *type = gst_structure_get_name(gst_caps_get_structure(caps, 0));
+  char **missing = is_picture(caps) ? &source->missing_codec : &source->missing_container;
+  if (g_str_has_prefix(type, "text/") || g_str_equal(type, "application/xml"))
+    source->is_text = TRUE;
+  else if (!*missing)
+    *missing = gst_pb_utils_get_codec_description(caps);
 }
 
 /* videoconvert takes no CUDA memory, so it is there only for frames that need it. */
@@ -223,6 +246,10 @@ static void on_element_added(GstBin *bin, GstBin *parent, GstElement *element, S
   /* Other formats have no length in a header, and their duration is a guess. */
   static const char *const demuxers[] = {"qtdemux", "matroskademux", "flvdemux", NULL};
   GstElementFactory *factory = gst_element_get_factory(element);
+  /* It would end a camera's stream at the first bad picture. */
+  if (factory && g_str_equal(GST_OBJECT_NAME(factory), "jpegdec") &&
+      !gst_uri_has_protocol(source->options.uri, "file"))
+    gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(element), MAX_BAD_PICTURES_IN_A_ROW);
   if (!factory || !gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DEMUXER))
     return;
   if (g_strv_contains(demuxers, GST_OBJECT_NAME(factory)))
@@ -243,9 +270,14 @@ Source *source_new(GstElement *pipeline, GstPad *target, const SourceOptions *op
   source->pipeline = pipeline;
   source->target = gst_object_ref(target);
   source->measurable = source_measurable_caps();
-  source->bin = pipeline_add(pipeline, NULL, "uridecodebin");
-  g_object_set(source->bin, "uri", options->uri, NULL);
-  g_signal_connect(source->bin, "source-setup", G_CALLBACK(on_source_setup), source);
+  source->bin =
+      pipeline_add(pipeline, options->reader, options->reader ? "decodebin" : "uridecodebin");
+  /* Of a stream's several qualities it stays with the best, since each switch looks like a cut. */
+  g_object_set(source->bin, "connection-speed", (guint64)UNLIMITED_KBPS, NULL);
+  if (!options->reader) {
+    g_object_set(source->bin, "uri", options->uri, NULL);
+    g_signal_connect(source->bin, "source-setup", G_CALLBACK(on_source_setup), source);
+  }
   g_signal_connect(source->bin, "deep-element-added", G_CALLBACK(on_element_added), source);
   g_signal_connect(source->bin, "autoplug-continue", G_CALLBACK(on_autoplug_continue), source);
   g_signal_connect(source->bin, "autoplug-select", G_CALLBACK(on_autoplug_select), source);
@@ -262,6 +294,7 @@ void source_free(Source *source) {
   gst_caps_unref(source->measurable);
   g_free(source->video_stream);
   g_free(source->missing_codec);
+  g_free(source->missing_container);
   g_mutex_clear(&source->lock);
   g_free(source);
 }
@@ -307,10 +340,19 @@ char *source_explain(Source *source, GstMessage *error) {
   if (source->missing_codec && !source->has_video)
     return g_strdup_printf("No decoder for %s is installed; the gst-libav plugin has most",
                            source->missing_codec);
-  if (g_error_matches(cause, GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND))
+  gboolean is_unknown = g_error_matches(cause, GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND);
+  gboolean is_file = gst_uri_has_protocol(source->options.uri, "file");
+  if (!is_file && !source->has_video && (is_unknown || source->is_text))
+    return g_strdup("The answer is not video; is the path right?");
+  if (source->missing_container &&
+      g_error_matches(cause, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN))
+    return g_strdup_printf(
+        "Nothing that reads %s is installed; GStreamer's good and bad plugins have most",
+        source->missing_container);
+  if (is_unknown)
     return g_strdup("This is not a video, or it is truncated");
   if (cause->domain == GST_STREAM_ERROR && cause->code != GST_STREAM_ERROR_WRONG_TYPE &&
-      source_sent(source, error) && gst_uri_has_protocol(source->options.uri, "file"))
+      source_sent(source, error) && is_file)
     return g_strdup_printf("The file is truncated or damaged: %s", text);
   return g_steal_pointer(&text);
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
   const char *uri;
+  GstElement *reader;      /* in the pipeline, with the stream; NULL leaves the URI to GStreamer */
   gboolean use_nvdec;      /* where it can decode the stream; its frames stay on the GPU */
   GstVideoFormat layout;   /* to rearrange the same samples into; UNKNOWN leaves them */
   GstClockTimeDiff offset; /* added to every running time */
@@ -12,8 +13,8 @@ typedef struct {
 
 typedef struct Source Source;
 
-/* Once, before any source. */
-void source_prefer_nvdec(void);
+/* Once, before any source: leaves NVDEC first, then the software decoders, and no others. */
+void source_choose_decoders(void);
 
 /* The frames that the elements take. */
 GstCaps *source_measurable_caps(void);

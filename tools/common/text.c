@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/common/secrets.h"
+
 gboolean fail(GError **error, const char *format, ...) {
   GQuark domain = g_quark_from_static_string("gst-nppstats");
   va_list arguments;
@@ -13,24 +15,15 @@ gboolean fail(GError **error, const char *format, ...) {
   return FALSE;
 }
 
+char *text_on_one_line(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_autoptr(GRegex) breaks = g_regex_new("\\s*[[:cntrl:]]+\\s*", 0, 0, NULL);
+  return g_strstrip(g_regex_replace_literal(breaks, valid, -1, 0, " ", 0, NULL));
+}
+
 char *text_for_display(const char *text) {
-  /* Passwords hold any character, so these match too much rather than too little. */
-  static const struct {
-    const char *pattern;
-    const char *replacement;
-  } rules[] = {
-      {"\\s*[[:cntrl:]]+\\s*", " "},
-      {"(?<!file)://.*@", "://***@"},
-      {"[^\\s:/]+:(?!//)\\S+@", "***@"},
-      {"((?:pass(?:word|wd|phrase)?|pwd?|pas|token|secret|key|auth)=)(?:(?!: )[^&\\s])+", "\\1***"},
-  };
-  char *result = g_utf8_make_valid(text, -1);
-  for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
-    g_autoptr(GRegex) regex = g_regex_new(rules[i].pattern, G_REGEX_CASELESS, 0, NULL);
-    g_autofree char *before = result;
-    result = g_regex_replace(regex, before, -1, 0, rules[i].replacement, 0, NULL);
-  }
-  return g_strstrip(result);
+  g_autofree char *line = text_on_one_line(text);
+  return secrets_hide_in_text(line);
 }
 
 void complain(const char *format, ...) {

@@ -1,4 +1,4 @@
-/* Text for people: diagnostics, times, and addresses without their passwords. */
+/* Text for people: diagnostics and times. */
 #pragma once
 
 #include <gst/gst.h>
@@ -12,10 +12,13 @@ enum {
 /* Sets the error and returns FALSE. */
 gboolean fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* One printable line, with "***" in place of whatever looks like a password. */
+/* One printable line. */
+char *text_on_one_line(const char *text);
+
+/* The same, without the secrets of any address in it. */
 char *text_for_display(const char *text);
 
-/* The command's only way to write a diagnostic, so that none can hold a password. */
+/* Writes a diagnostic, for display. */
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* What an error or warning message says, for display. */

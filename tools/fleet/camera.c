@@ -1,5 +1,6 @@
 #include "tools/fleet/camera.h"
 
+#include <math.h>
 #include <stdatomic.h>
 
 #include "gst/meta.h"
@@ -7,6 +8,9 @@
 #include "tools/common/pipeline.h"
 #include "tools/common/source.h"
 #include "tools/common/text.h"
+#include "tools/fleet/notices.h"
+#include "tools/fleet/pacer.h"
+#include "tools/fleet/remote.h"
 
 #define TICK (250 * GST_MSECOND)
 #define FIRST_RETRY GST_SECOND
@@ -22,8 +26,10 @@ struct Camera {
   gboolean is_file;
   GstClockTime patience;
   Monitor *monitor;
+  Remote *remote;
   GThread *thread;
-  atomic_bool is_stopping, is_finished;
+  GCancellable *stopping;
+  atomic_bool is_finished;
 };
 
 typedef struct {
@@ -31,20 +37,39 @@ typedef struct {
   GstElement *pipeline;
   GstElement *watch;
   Source *source;
+  Pacer *pacer;           /* NULL where frames come at their own pace */
   GstSegment segment;     /* the streaming thread's */
   atomic_bool wants_meta; /* once a tick */
   char *last_warning;
 } Connection;
 
+static gboolean is_stopping(Camera *camera) {
+  return g_cancellable_is_cancelled(camera->stopping);
+}
+
+/* In seconds, or NaN. */
+static double lag_behind_clock(GstElement *pipeline, GstClockTime running_time) {
+  GstState state = GST_STATE_NULL;
+  gst_element_get_state(pipeline, &state, NULL, 0);
+  GstClockTime now = state == GST_STATE_PLAYING ? gst_element_get_current_running_time(pipeline)
+                                                : GST_CLOCK_TIME_NONE;
+  if (!GST_CLOCK_TIME_IS_VALID(now) || !GST_CLOCK_TIME_IS_VALID(running_time))
+    return NAN;
+  return fmax((double)GST_CLOCK_DIFF(running_time, now), 0) / GST_SECOND;
+}
+
 static GstPadProbeReturn on_input(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
   Connection *connection = data;
   GstSegment *segment = &connection->segment;
-  if (info->type & GST_PAD_PROBE_TYPE_BUFFER)
-    monitor_frame(connection->camera->monitor,
-                  gst_segment_to_running_time(segment, segment->format,
-                                              GST_PAD_PROBE_INFO_BUFFER(info)->pts));
-  else if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) == GST_EVENT_SEGMENT)
+  if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
+    GstClockTime time =
+        gst_segment_to_running_time(segment, segment->format, GST_PAD_PROBE_INFO_BUFFER(info)->pts);
+    double lag = connection->pacer ? pacer_wait(connection->pacer, time)
+                                   : lag_behind_clock(connection->pipeline, time);
+    monitor_frame(connection->camera->monitor, time, lag);
+  } else if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) == GST_EVENT_SEGMENT) {
     gst_event_copy_segment(GST_PAD_PROBE_INFO_EVENT(info), segment);
+  }
   return GST_PAD_PROBE_OK;
 }
 
@@ -66,7 +91,7 @@ static void on_result(const GstStructure *result, gpointer data) {
     monitor_event(camera->monitor, result);
 }
 
-static void connection_open(Connection *connection, gboolean use_nvdec) {
+static gboolean connection_open(Connection *connection, gboolean use_nvdec, GError **error) {
   Camera *camera = connection->camera;
   connection->pipeline = pipeline_new(on_result, camera);
   connection->watch = pipeline_add(connection->pipeline, NULL, "nppwatch");
@@ -82,52 +107,87 @@ static void connection_open(Connection *connection, gboolean use_nvdec) {
   gst_pad_add_probe(input, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
                     on_input, connection, NULL);
   gst_pad_add_probe(output, GST_PAD_PROBE_TYPE_BUFFER, on_output, connection, NULL);
-  const SourceOptions options = {.uri = camera->config->uri, .use_nvdec = use_nvdec};
-  connection->source = source_new(connection->pipeline, input, &options);
   monitor_connect(camera->monitor);
+
+  SourceOptions options = {.uri = camera->config->uri, .use_nvdec = use_nvdec};
+  if (gst_uri_has_protocol(options.uri, "v4l2")) {
+    options.reader = device_add(connection->pipeline, options.uri, &camera->config->mode, error);
+    if (!options.reader)
+      return FALSE;
+  }
+  if (remote_is_http(camera->remote))
+    connection->pacer = pacer_new();
+  remote_attach(camera->remote, connection->pipeline);
+  connection->source = source_new(connection->pipeline, input, &options);
   gst_element_set_state(connection->pipeline, GST_STATE_PLAYING);
+  return TRUE;
+}
+
+/* Returns whether NVDEC was chosen and gave no frame. */
+static gboolean connection_close(Connection *connection) {
+  Camera *camera = connection->camera;
+  if (connection->pacer)
+    pacer_release(connection->pacer);
+  pipeline_free(connection->pipeline);
+  gboolean has_frames = monitor_get_health(camera->monitor).has_frames;
+  gboolean used_nvdec = connection->source && source_is_using_nvdec(connection->source);
+  remote_detach(camera->remote, has_frames);
+  g_clear_pointer(&connection->source, source_free);
+  g_clear_pointer(&connection->pacer, pacer_free);
+  g_free(connection->last_warning);
+  return used_nvdec && !has_frames;
 }
 
 static gboolean connection_tick(Connection *connection, GError **error) {
   Camera *camera = connection->camera;
-  GstState state = GST_STATE_NULL;
-  gst_element_get_state(connection->pipeline, &state, NULL, 0);
-  monitor_tick(camera->monitor,
-               state == GST_STATE_PLAYING
-                   ? gst_element_get_current_running_time(connection->pipeline)
-                   : GST_CLOCK_TIME_NONE,
-               source_get_decoder(connection->source));
+  GstClockTime grace = remote_get_segment_duration(camera->remote);
+  g_autofree char *why_silent = remote_explain_silence(camera->remote);
+  monitor_tick(camera->monitor, grace, why_silent, source_get_decoder(connection->source));
   connection->wants_meta = TRUE;
   source_poll(connection->source);
 
   ConnectionHealth health = monitor_get_health(camera->monitor);
-  if (!camera->is_file && health.silence > camera->patience)
-    return fail(error, "No frames arrive");
+  if (!camera->is_file && health.silence > camera->patience + grace)
+    return fail(error, "%s", why_silent);
   if (!camera->is_file && health.lag > MAX_LAG_SECONDS)
     return fail(error, "Frames are over %d s behind; is this machine overloaded?", MAX_LAG_SECONDS);
   return TRUE;
 }
 
 static void report_warning(Connection *connection, GstMessage *message) {
+  g_autoptr(GError) warning = NULL;
+  gst_message_parse_warning(message, &warning, NULL);
+  /* If it is the video that cannot be decoded, an error follows and says more. */
+  if (g_error_matches(warning, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND))
+    return;
   g_autofree char *previous = connection->last_warning;
-  connection->last_warning = text_from_message(message);
+  connection->last_warning =
+      remote_sent(message) ? remote_quote(message) : text_from_message(message);
   if (g_strcmp0(previous, connection->last_warning) != 0)
-    complain("%s: Warning: %s", connection->camera->config->name, connection->last_warning);
+    notice("%s: Warning: %s", connection->camera->config->name, connection->last_warning);
+}
+
+static gboolean explain_error(Connection *connection, GstMessage *message, GError **error) {
+  Camera *camera = connection->camera;
+  g_autofree char *problem = source_sent(connection->source, message)
+                                 ? remote_explain(camera->remote, message, camera->stopping)
+                                 : NULL;
+  if (!problem)
+    problem = source_explain(connection->source, message);
+  return fail(error, "%s", problem);
 }
 
 /* True if it ended as it should: on being stopped, or at the end of a whole file. */
 static gboolean connection_run(Connection *connection, GError **error) {
   Camera *camera = connection->camera;
-  while (!camera->is_stopping) {
+  while (!is_stopping(camera)) {
     g_autoptr(GstMessage) message = pipeline_pop(connection->pipeline, TICK);
     GstMessageType type = message ? GST_MESSAGE_TYPE(message) : GST_MESSAGE_UNKNOWN;
     if (type == GST_MESSAGE_EOS)
       return camera->is_file ? source_check_complete(connection->source, error)
                              : fail(error, "The camera ended the stream");
-    if (type == GST_MESSAGE_ERROR) {
-      g_autofree char *problem = source_explain(connection->source, message);
-      return fail(error, "%s", problem);
-    }
+    if (type == GST_MESSAGE_ERROR)
+      return explain_error(connection, message, error);
     if (type == GST_MESSAGE_WARNING)
       report_warning(connection, message);
     if (!connection_tick(connection, error))
@@ -139,14 +199,10 @@ static gboolean connection_run(Connection *connection, GError **error) {
 /* Leaves `use_nvdec` set only if NVDEC was chosen and gave no frame. */
 static gboolean connect_once(Camera *camera, gboolean *use_nvdec, GError **error) {
   Connection connection = {.camera = camera, .wants_meta = TRUE};
-  connection_open(&connection, *use_nvdec);
-  gboolean ok = connection_run(&connection, error);
+  gboolean ok =
+      connection_open(&connection, *use_nvdec, error) && connection_run(&connection, error);
   monitor_disconnect(camera->monitor, ok ? "stopped" : (*error)->message);
-  pipeline_free(connection.pipeline);
-  *use_nvdec =
-      source_is_using_nvdec(connection.source) && !monitor_get_health(camera->monitor).has_frames;
-  source_free(connection.source);
-  g_free(connection.last_warning);
+  *use_nvdec = connection_close(&connection);
   return ok;
 }
 
@@ -156,7 +212,7 @@ static gboolean watch_until_it_ends(Camera *camera, GError **error) {
     return TRUE;
   if (!use_nvdec)
     return FALSE;
-  complain("%s: NVDEC failed, so trying software: %s", camera->config->name, (*error)->message);
+  notice("%s: NVDEC failed, so trying software: %s", camera->config->name, (*error)->message);
   g_clear_error(error);
   use_nvdec = FALSE;
   return connect_once(camera, &use_nvdec, error);
@@ -165,8 +221,8 @@ static gboolean watch_until_it_ends(Camera *camera, GError **error) {
 static void rest(Camera *camera, GstClockTime duration) {
   /* Cameras that failed together do not all come back together. */
   double ticks = g_random_double_range(0.75, 1) * (double)duration / TICK;
-  for (int tick = 0; tick < ticks && !camera->is_stopping; tick++) {
-    monitor_tick(camera->monitor, GST_CLOCK_TIME_NONE, NULL);
+  for (int tick = 0; tick < ticks && !is_stopping(camera); tick++) {
+    monitor_tick(camera->monitor, remote_get_segment_duration(camera->remote), NULL, NULL);
     g_usleep(TICK / GST_USECOND);
   }
 }
@@ -175,18 +231,18 @@ static gpointer run(gpointer data) {
   Camera *camera = data;
   GstClockTime delay = FIRST_RETRY;
   g_autoptr(GError) error = NULL;
-  while (!camera->is_stopping && !watch_until_it_ends(camera, &error) && !camera->is_file) {
+  while (!is_stopping(camera) && !watch_until_it_ends(camera, &error) && !camera->is_file) {
     ConnectionHealth health = monitor_get_health(camera->monitor);
     if (health.has_frames && health.duration > LONGEST_RETRY)
       delay = FIRST_RETRY;
-    complain("%s: %s; trying again within %d s", camera->config->name, error->message,
-             (int)(delay / GST_SECOND));
+    notice("%s: %s; trying again within %d s", camera->config->name, error->message,
+           (int)(delay / GST_SECOND));
     g_clear_error(&error);
     rest(camera, delay);
     delay = MIN(2 * delay, LONGEST_RETRY);
   }
   if (error)
-    complain("%s: %s", camera->config->name, error->message);
+    notice("%s: %s", camera->config->name, error->message);
   monitor_stop(camera->monitor);
   camera->is_finished = TRUE;
   g_main_context_wakeup(NULL);
@@ -210,6 +266,8 @@ Camera *camera_start(const CameraConfig *config, EventLog *log, gboolean wants_f
   camera->patience = MAX(timeout, LEAST_PATIENCE);
   /* Like nppwatch, only for live sources. */
   camera->monitor = monitor_new(config->name, camera->is_file ? 0 : timeout, log);
+  camera->remote = remote_new(config->uri, config->certificates);
+  camera->stopping = g_cancellable_new();
   camera->thread = g_thread_new("camera", run, camera);
   return camera;
 }
@@ -223,12 +281,20 @@ gboolean camera_is_finished(Camera *camera) {
 }
 
 void camera_stop(Camera *camera) {
-  camera->is_stopping = TRUE;
+  g_cancellable_cancel(camera->stopping);
+}
+
+void camera_abandon(Camera *camera) {
+  notice("%s: It does not stop, so it is left behind", camera->config->name);
+  monitor_disconnect(camera->monitor, "stopped");
+  monitor_stop(camera->monitor);
 }
 
 gboolean camera_join(Camera *camera) {
   gboolean ok = GPOINTER_TO_INT(g_thread_join(camera->thread));
   monitor_free(camera->monitor);
+  remote_free(camera->remote);
+  g_object_unref(camera->stopping);
   g_free(camera);
   return ok;
 }

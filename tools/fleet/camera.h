@@ -16,5 +16,7 @@ gboolean camera_is_finished(Camera *camera);
 
 /* Returns at once. */
 void camera_stop(Camera *camera);
+/* Ends the events of a camera whose thread is stuck. It can never be joined. */
+void camera_abandon(Camera *camera);
 /* Waits for the thread. False if the camera is a file that could not be read to its end. */
 gboolean camera_join(Camera *camera);

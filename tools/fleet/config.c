@@ -1,9 +1,11 @@
 #include "tools/fleet/config.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 #include "tools/common/address.h"
 #include "tools/common/result.h"
+#include "tools/common/secrets.h"
 #include "tools/common/text.h"
 
 /* Each camera takes several threads and descriptors, and no machine decodes this many. */
@@ -12,6 +14,7 @@
 
 typedef struct {
   GKeyFile *keys;
+  GStrv lines;
   char *folder; /* of the file; relative paths start here */
   const Settings *options;
 } ConfigFile;
@@ -21,28 +24,109 @@ static void camera_config_free(gpointer data) {
   g_free(camera->name);
   g_free(camera->uri);
   gst_structure_free(camera->settings);
+  g_list_free_full(camera->certificates, g_object_unref);
   g_free(camera);
+}
+
+/* ---- Settings ---- */
+
+static GList *read_certificates(const char *path, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  GList *certificates = g_tls_certificate_list_new_from_file(path, &cause);
+  if (cause)
+    g_propagate_error(error, g_steal_pointer(&cause));
+  else if (!certificates)
+    fail(error, "%s: It has no certificate in PEM form, between BEGIN and END lines", path);
+  return certificates;
+}
+
+static gboolean check_certificates(const char *path, GError **error) {
+  g_autolist(GTlsCertificate) certificates = read_certificates(path, error);
+  return certificates != NULL;
+}
+
+gboolean config_parse_setting(Settings *settings, const char *name, const char *text,
+                              GError **error) {
+  gboolean is_mode = g_str_equal(name, "mode");
+  if (!is_mode && !g_str_equal(name, "certificate"))
+    return settings_parse(settings, name, text, error);
+  if (is_mode && !device_parse_mode(text, &(DeviceMode){0}, error))
+    return FALSE;
+  if (!is_mode && *text && !check_certificates(text, error))
+    return settings_keep_secret(text, error);
+  gst_structure_set(settings->values, name, G_TYPE_STRING, *text ? text : NULL, NULL);
+  return TRUE;
+}
+
+static gboolean load_own_settings(CameraConfig *camera, GError **error) {
+  const char *mode = gst_structure_get_string(camera->settings, "mode");
+  const char *path = gst_structure_get_string(camera->settings, "certificate");
+  if (path && !(camera->certificates = read_certificates(path, error)))
+    return FALSE;
+  return !mode || device_parse_mode(mode, &camera->mode, error);
+}
+
+/* ---- Names ---- */
+
+static gboolean is_taken(GPtrArray *cameras, const char *name) {
+  for (guint i = 0; i < cameras->len; i++)
+    if (g_str_equal(((CameraConfig *)cameras->pdata[i])->name, name))
+      return TRUE;
+  return FALSE;
+}
+
+/* Addresses that differ only in what is hidden are numbered in the order given. A digest would tell
+ * them apart too, but would let whoever reads it test guesses at the password. */
+static char *name_by_address(GPtrArray *cameras, const char *address) {
+  g_autofree char *line = text_on_one_line(address);
+  g_autofree char *hidden = secrets_hide_in_address(line);
+  g_autofree char *numbered = g_strconcat(hidden, " #", NULL);
+  guint number = 1;
+  for (guint i = 0; i < cameras->len; i++) {
+    const char *name = ((CameraConfig *)cameras->pdata[i])->name;
+    number += g_str_equal(name, hidden) || g_str_has_prefix(name, numbered);
+  }
+  return number > 1 ? g_strdup_printf("%s%u", numbered, number) : g_steal_pointer(&hidden);
+}
+
+/* A name is the user's own, unless it is an address with a login or parameters. */
+static char *name_by_group(GPtrArray *cameras, const char *group) {
+  const char *address = strstr(group, "://");
+  return address && strpbrk(address, "@=") ? name_by_address(cameras, group)
+                                           : text_on_one_line(group);
+}
+
+static char *name_by_argument(GPtrArray *cameras, const char *argument) {
+  if (g_regex_match_simple("^\\s*(?!file:|v4l2:)[a-z][a-z\\d+.-]*://", argument,
+                           G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    return name_by_address(cameras, argument);
+  /* No file has this name, so it may be an address whose scheme is missing or mistyped. */
+  if (!g_file_test(argument, G_FILE_TEST_EXISTS) &&
+      g_regex_match_simple("^(?!/dev/|file:|v4l2:)(.*[:@=?]|[\\w-]+\\.[\\w.-]+/)", argument,
+                           G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0))
+    return g_strdup_printf("Camera %u, which is no file and lacks a scheme like rtsp",
+                           cameras->len + 1);
+  return text_on_one_line(argument);
 }
 
 static CameraConfig *add_camera(GPtrArray *cameras, const char *name, const GstStructure *settings,
                                 GError **error) {
-  g_autofree char *shown = text_for_display(name);
   if (cameras->len == MAX_CAMERAS) {
     fail(error, "One process watches at most %d cameras", MAX_CAMERAS);
     return NULL;
   }
-  for (guint i = 0; i < cameras->len; i++) {
-    if (g_str_equal(((CameraConfig *)cameras->pdata[i])->name, shown)) {
-      fail(error, "Another camera has the same name");
-      return NULL;
-    }
+  if (is_taken(cameras, name)) {
+    fail(error, "Another camera has the same name");
+    return NULL;
   }
   CameraConfig *camera = g_new0(CameraConfig, 1);
-  camera->name = g_steal_pointer(&shown);
+  camera->name = g_strdup(name);
   camera->settings = gst_structure_copy(settings);
   g_ptr_array_add(cameras, camera);
   return camera;
 }
+
+/* ---- The file ---- */
 
 /* Raw, since GKeyFile's escapes would eat a password's backslashes. */
 static char *read_value(GKeyFile *keys, const char *group, const char *key) {
@@ -60,9 +144,22 @@ static gboolean read_key(const ConfigFile *file, const char *name, const char *v
     *uri = address_to_uri(value, file->folder, error);
     return *uri != NULL;
   }
-  g_autofree char *path =
-      g_str_equal(name, "mask") && *value ? g_canonicalize_filename(value, file->folder) : NULL;
-  return settings_parse(settings, name, path ? path : value, error);
+  gboolean is_path = g_str_equal(name, "mask") || g_str_equal(name, "certificate");
+  g_autofree char *path = is_path && *value ? g_canonicalize_filename(value, file->folder) : NULL;
+  return config_parse_setting(settings, name, path ? path : value, error);
+}
+
+/* What stands before an equals sign may be the start of a password, unless it reads like a name. */
+static void name_key(const ConfigFile *file, const char *key, const char *value, GError **error) {
+  if (*value && *value != '=' &&
+      g_regex_match_simple("^([A-Z]?[a-z]{1,12}|[A-Z]{1,12})([-_](?1)){0,3}$", key, 0, 0)) {
+    g_prefix_error(error, "key \"%s\": ", key);
+    return;
+  }
+  guint line = 0;
+  while (file->lines[line] && !g_str_has_prefix(file->lines[line], key))
+    line++;
+  g_prefix_error(error, "line %u: ", line + 1);
 }
 
 /* `uri` is NULL for the defaults. */
@@ -72,17 +169,20 @@ static gboolean read_group(const ConfigFile *file, const char *group, GstStructu
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_auto(GStrv) keys = g_key_file_get_keys(file->keys, group, NULL, NULL);
   for (char **key = keys; *key; key++) {
-    /* Cut at an equals sign in its password, it would no longer be recognised as having one. */
+    /* An address that was cut at an equals sign in it. */
     if (strchr(*key, ':'))
       return fail(error, "key \"uri\": An address needs \"uri=\" before it");
-    char *name = g_strdelimit(g_ascii_strdown(*key, -1), "_ ", '-');
+    g_autofree char *name = g_strdelimit(g_ascii_strdown(*key, -1), "_ ", '-');
     g_autofree char *value = read_value(file->keys, group, *key);
     /* GKeyFile merges groups of one name, which would silently lose a camera. */
-    gboolean ok = g_hash_table_add(seen, name)
+    gboolean ok = g_hash_table_add(seen, g_strdup(name))
                       ? read_key(file, name, value, &settings, uri, error)
                       : fail(error, "It is given twice; do two groups have this name?");
     if (!ok) {
-      g_prefix_error(error, "key \"%s\": ", *key);
+      if (g_str_equal(name, "uri") || settings_has(&settings, name))
+        g_prefix_error(error, "key \"%s\": ", *key);
+      else
+        name_key(file, *key, value, error);
       return FALSE;
     }
   }
@@ -107,13 +207,35 @@ static gboolean read_groups(const ConfigFile *file, GPtrArray *cameras, GError *
   for (char **group = groups; *group; group++) {
     if (is_defaults(*group))
       continue;
-    CameraConfig *camera = add_camera(cameras, *group, defaults, error);
+    g_autofree char *name = name_by_group(cameras, *group);
+    CameraConfig *camera = add_camera(cameras, name, defaults, error);
     if (!camera || !read_group(file, *group, camera->settings, &camera->uri, error)) {
-      g_prefix_error(error, "camera \"%s\": ", *group);
+      g_prefix_error(error, "camera \"%s\": ", name);
       return FALSE;
     }
   }
   return cameras->len > 0 || fail(error, "It names no camera; each is a [group] with a uri");
+}
+
+static gboolean load_text(GKeyFile *keys, const char *text) {
+  return g_key_file_load_from_data(keys, text, -1, G_KEY_FILE_KEEP_TRANSLATIONS, NULL);
+}
+
+/* GKeyFile's own error quotes the line, with any password in it, and does not number it. */
+static gboolean load_lines(const ConfigFile *file, GError **error) {
+  g_autofree char *text = g_strjoinv("\n", file->lines);
+  if (load_text(file->keys, text))
+    return TRUE;
+  gboolean is_in_group = FALSE;
+  for (guint i = 0; file->lines[i]; i++) {
+    g_autoptr(GKeyFile) keys = g_key_file_new();
+    g_autofree char *alone = g_strconcat(is_in_group ? "[camera]\n" : "", file->lines[i], NULL);
+    if (!load_text(keys, alone))
+      return fail(error, "line %u: Expected %s or a # comment", i + 1,
+                  is_in_group ? "key=value, a camera's [name]" : "a camera's [name]");
+    is_in_group |= file->lines[i][0] == '[';
+  }
+  return fail(error, "It is not a list of [cameras] with key=value lines");
 }
 
 static gboolean read_file(const char *path, const Settings *options, GPtrArray *cameras,
@@ -128,28 +250,36 @@ static gboolean read_file(const char *path, const Settings *options, GPtrArray *
   g_autoptr(GKeyFile) keys = g_key_file_new();
   g_autofree char *absolute = g_canonicalize_filename(path, NULL);
   g_autofree char *folder = g_path_get_dirname(absolute);
-  const ConfigFile file = {keys, folder, options};
-  /* GKeyFile takes CRLF, but neither a lone CR nor one after trailing spaces. */
-  g_strdelimit(text, "\r", '\n');
   size_t start = g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-  if (g_key_file_load_from_data(keys, text + start, length - start, G_KEY_FILE_KEEP_TRANSLATIONS,
-                                error) &&
-      read_groups(&file, cameras, error))
+  g_auto(GStrv) lines = g_regex_split_simple("\\h*(?:\\r*\\n|\\r)\\h*", text + start, 0, 0);
+  const ConfigFile file = {keys, lines, folder, options};
+  if (load_lines(&file, error) && read_groups(&file, cameras, error))
     return TRUE;
   g_prefix_error(error, "%s: ", path);
   return FALSE;
 }
 
-static gboolean add_address(GPtrArray *cameras, const char *address, const Settings *options,
-                            GError **error) {
-  g_autofree char *shown = text_for_display(address);
-  CameraConfig *camera = add_camera(cameras, shown, options->values, error);
-  if (camera)
-    camera->uri = address_to_uri(address, NULL, error);
-  if (camera && camera->uri)
-    return TRUE;
-  g_prefix_error(error, "%s: ", shown);
-  return FALSE;
+/* ---- The command line ---- */
+
+static gboolean is_repeated(char **addresses, char **address) {
+  while (!g_str_equal(*addresses, *address))
+    addresses++;
+  return addresses != address;
+}
+
+static gboolean add_addresses(GPtrArray *cameras, char **addresses, const Settings *options,
+                              GError **error) {
+  for (char **address = addresses; *address; address++) {
+    g_autofree char *name = name_by_argument(cameras, *address);
+    if (is_repeated(addresses, address))
+      return fail(error, "%s: It is given twice", name);
+    CameraConfig *camera = add_camera(cameras, name, options->values, error);
+    if (!camera || !(camera->uri = address_to_uri(*address, NULL, error))) {
+      g_prefix_error(error, "%s: ", name);
+      return FALSE;
+    }
+  }
+  return TRUE;
 }
 
 GPtrArray *config_load(const char *path, char **addresses, const Settings *options,
@@ -157,8 +287,16 @@ GPtrArray *config_load(const char *path, char **addresses, const Settings *optio
   g_autoptr(GPtrArray) cameras = g_ptr_array_new_with_free_func(camera_config_free);
   if (path && !read_file(path, options, cameras, error))
     return NULL;
-  for (char **address = addresses; address && *address; address++)
-    if (!add_address(cameras, *address, options, error))
+  if (addresses && !add_addresses(cameras, addresses, options, error))
+    return NULL;
+  for (guint i = 0; i < cameras->len; i++)
+    if (!load_own_settings(cameras->pdata[i], error))
       return NULL;
   return g_steal_pointer(&cameras);
+}
+
+void config_list_inputs(const CameraConfig *camera, GPtrArray *paths) {
+  g_ptr_array_add(paths, g_filename_from_uri(camera->uri, NULL, NULL));
+  g_ptr_array_add(paths, g_strdup(gst_structure_get_string(camera->settings, "mask")));
+  g_ptr_array_add(paths, g_strdup(gst_structure_get_string(camera->settings, "certificate")));
 }

@@ -1,11 +1,8 @@
 #include "tools/fleet/metrics.h"
 
-#include <libsoup/soup.h>
 #include <math.h>
-#include <string.h>
 
 #include "tools/common/result.h"
-#include "tools/common/text.h"
 #include "tools/fleet/camera.h"
 
 typedef struct Metric Metric;
@@ -108,7 +105,7 @@ static void append_info(GString *page, const CameraStatus *status) {
   append_sample(page, "stream_info", status->camera, labels, 1);
 }
 
-static GString *render(GPtrArray *cameras) {
+GString *metrics_render(GPtrArray *cameras, EventLog *log) {
   g_autofree CameraStatus *statuses = g_new(CameraStatus, cameras->len);
   for (guint i = 0; i < cameras->len; i++)
     statuses[i] = monitor_get_status(camera_get_monitor(cameras->pdata[i]));
@@ -124,53 +121,9 @@ static GString *render(GPtrArray *cameras) {
     append_info(page, &statuses[i]);
     gst_clear_structure(&statuses[i].figures);
   }
+  append_header(page, "unlogged_events_total", "counter",
+                "Lines that did not reach the log, because it was blocked or failed.");
+  g_string_append_printf(page, "nppstats_unlogged_events_total %" G_GUINT64_FORMAT "\n",
+                         event_log_count_unlogged(log));
   return page;
-}
-
-static void on_request(SoupServer *server, SoupServerMessage *message, const char *path,
-                       GHashTable *query, gpointer cameras) {
-  GString *page = render(cameras);
-  gsize length = page->len;
-  soup_server_message_set_status(message, SOUP_STATUS_OK, NULL);
-  soup_server_message_set_response(message, "text/plain; version=0.0.4; charset=utf-8",
-                                   SOUP_MEMORY_TAKE, g_string_free(page, FALSE), length);
-}
-
-static GSocketAddress *parse_address(const char *text, GError **error) {
-  gboolean is_port = text[strspn(text, "0123456789")] == '\0';
-  g_autofree char *full = g_strconcat(is_port ? "127.0.0.1:" : "", text, NULL);
-  g_autoptr(GSocketConnectable) host = g_network_address_parse(full, 0, NULL);
-  if (!host || !*g_network_address_get_hostname(G_NETWORK_ADDRESS(host)) ||
-      g_network_address_get_port(G_NETWORK_ADDRESS(host)) == 0) {
-    fail(error, "Expected a port from 1 to 65535, or an address and a port like 0.0.0.0:9712");
-    return NULL;
-  }
-  g_autoptr(GSocketAddressEnumerator) addresses = g_socket_connectable_enumerate(host);
-  return g_socket_address_enumerator_next(addresses, NULL, error);
-}
-
-static gboolean on_incoming(GSocketService *service, GSocketConnection *connection, GObject *source,
-                            SoupServer *server) {
-  g_autoptr(GSocketAddress) local = g_socket_connection_get_local_address(connection, NULL);
-  g_autoptr(GSocketAddress) remote = g_socket_connection_get_remote_address(connection, NULL);
-  if (local && remote)
-    soup_server_accept_iostream(server, G_IO_STREAM(connection), local, remote, NULL);
-  return TRUE;
-}
-
-/* GIO listens, since the listener of libsoup 3.2 leaks a descriptor for each connection. */
-GSocketService *metrics_serve(const char *address, GPtrArray *cameras, GError **error) {
-  g_autoptr(GSocketService) service = g_socket_service_new();
-  g_autoptr(GSocketAddress) socket = parse_address(address, error);
-  if (!socket ||
-      !g_socket_listener_add_address(G_SOCKET_LISTENER(service), socket, G_SOCKET_TYPE_STREAM,
-                                     G_SOCKET_PROTOCOL_TCP, NULL, NULL, error)) {
-    g_prefix_error(error, "--metrics %s: ", address);
-    return NULL;
-  }
-  SoupServer *server = soup_server_new(NULL, NULL);
-  soup_server_add_handler(server, "/metrics", on_request, cameras, NULL);
-  g_object_set_data_full(G_OBJECT(service), "server", server, g_object_unref);
-  g_signal_connect(service, "incoming", G_CALLBACK(on_incoming), server);
-  return g_steal_pointer(&service);
 }

@@ -1,8 +1,7 @@
-/* Prometheus metrics over HTTP. */
+/* The cameras' state in Prometheus's text format. */
 #pragma once
 
-#include <gio/gio.h>
+#include "tools/fleet/event-log.h"
 
-/* Serves /metrics from the default main context. `address` is PORT, on loopback, or HOST:PORT.
- * `cameras` holds Cameras, and is read at each request. */
-GSocketService *metrics_serve(const char *address, GPtrArray *cameras, GError **error);
+/* `cameras` holds Cameras. */
+GString *metrics_render(GPtrArray *cameras, EventLog *log);

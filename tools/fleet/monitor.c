@@ -145,13 +145,14 @@ void monitor_stop(Monitor *monitor) {
   monitor->status.frame_rate = 0;
 }
 
-void monitor_frame(Monitor *monitor, GstClockTime running_time) {
+void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag) {
   GST_NPP_HOLD(&monitor->lock);
   if (!monitor->is_connected)
     return;
   monitor->last_frame_at = now();
   monitor->last_running_time = running_time;
   monitor->status.frames++;
+  monitor->status.lag = lag;
   g_clear_pointer(&monitor->last_problem, g_free);
   if (monitor->status.events[NO_SIGNAL].open)
     end_events(monitor, TRUE, monitor->last_frame_at, NULL);
@@ -178,24 +179,20 @@ static gboolean has_frames(const Monitor *monitor) {
   return monitor->status.frames > 0 && monitor->last_frame_at >= monitor->connected_at;
 }
 
-void monitor_tick(Monitor *monitor, GstClockTime running_time, const char *decoder) {
+void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent,
+                  const char *decoder) {
   GST_NPP_HOLD(&monitor->lock);
   CameraStatus *status = &monitor->status;
   GstClockTime silence = now() - monitor->last_frame_at;
-  if (monitor->timeout > 0 && silence >= monitor->timeout && !status->events[NO_SIGNAL].open) {
-    const char *reason = monitor->last_problem ? monitor->last_problem : "No frames arrive";
+  if (monitor->timeout > 0 && silence >= monitor->timeout + grace &&
+      !status->events[NO_SIGNAL].open) {
+    const char *reason = monitor->last_problem ? monitor->last_problem : why_silent;
     g_autoptr(GstStructure) event = new_event(NO_SIGNAL, "start", reason);
     record(monitor, event, monitor->last_frame_at);
     forget_picture(monitor);
   }
-  if (has_frames(monitor) && !status->events[NO_SIGNAL].open) {
+  if (has_frames(monitor) && !status->events[NO_SIGNAL].open)
     status->decoder = decoder;
-    if (GST_CLOCK_TIME_IS_VALID(running_time) &&
-        GST_CLOCK_TIME_IS_VALID(monitor->last_running_time))
-      status->lag =
-          fmax((double)GST_CLOCK_DIFF(monitor->last_running_time + silence, running_time), 0) /
-          GST_SECOND;
-  }
   GstClockTime elapsed = now() - monitor->rate_since;
   if (elapsed >= RATE_PERIOD) {
     status->frame_rate =

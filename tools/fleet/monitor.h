@@ -35,15 +35,16 @@ void monitor_disconnect(Monitor *monitor, const char *reason);
 /* Ends no-signal too. */
 void monitor_stop(Monitor *monitor);
 
-/* A frame is about to be measured. */
-void monitor_frame(Monitor *monitor, GstClockTime running_time);
+/* A frame is about to be measured, `lag` seconds late; NaN if that is not known. */
+void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag);
 void monitor_figures(Monitor *monitor, const GstStructure *figures);
 /* A message of nppwatch. */
 void monitor_event(Monitor *monitor, const GstStructure *event);
 
-/* Several times a second: raises no-signal and updates the rates. `running_time` is that of the
- * camera's pipeline, or NONE if it is not playing. */
-void monitor_tick(Monitor *monitor, GstClockTime running_time, const char *decoder);
+/* Several times a second: raises no-signal and updates the rates. `grace` is added to the timeout.
+ * `why_silent` is the reason given, unless a connection has failed since the last frame. */
+void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent,
+                  const char *decoder);
 
 typedef struct {
   gboolean has_frames;

@@ -37,6 +37,13 @@ groups:
         annotations:
           summary: "Watcher {{ $labels.instance }} cannot keep up with its cameras"
 
+      - alert: WatcherLogBlocked
+        expr: increase(nppstats_unlogged_events_total[15m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "Watcher {{ $labels.instance }} cannot write its events"
+
       - alert: WatcherDown
         expr: up{job="gst-nppstats"} == 0
         for: 1m

@@ -1,7 +1,8 @@
 /* Stands in for GStreamer's nvcodec plugin where there is no GPU. Like the real nvh264dec it has
  * the software decoders' rank, asks the application for a context, and offers CUDA memory only if
  * downstream lists it. It says on standard output what it chose. Every sample that it "decodes"
- * is 77, and with FAKE_NVDEC_FAILS set it decodes nothing. */
+ * is 77, and with FAKE_NVDEC_FAILS set it decodes nothing. With FAKE_DEEPSTREAM set it is also
+ * there as nvv4l2decoder, with the rank that DeepStream gives that. */
 #include <gst/video/gstvideodecoder.h>
 #include <stdio.h>
 
@@ -94,7 +95,22 @@ static void fake_nvdec_class_init(FakeNvdecClass *class) {
 
 static void fake_nvdec_init(FakeNvdec *self) {}
 
+typedef FakeNvdec FakeDeepstream;
+typedef FakeNvdecClass FakeDeepstreamClass;
+GType fake_deepstream_get_type(void);
+G_DEFINE_TYPE(FakeDeepstream, fake_deepstream, fake_nvdec_get_type())
+
+static void fake_deepstream_class_init(FakeDeepstreamClass *class) {}
+
+static void fake_deepstream_init(FakeDeepstream *self) {
+  puts("Opening in BLOCKING MODE");
+}
+
 static gboolean plugin_init(GstPlugin *plugin) {
+  gst_plugin_add_dependency_simple(plugin, "FAKE_DEEPSTREAM", NULL, NULL, 0);
+  if (g_getenv("FAKE_DEEPSTREAM"))
+    gst_element_register(plugin, "nvv4l2decoder", GST_RANK_PRIMARY + 11,
+                         fake_deepstream_get_type());
   return gst_element_register(plugin, "nvh264dec", GST_RANK_PRIMARY, fake_nvdec_get_type());
 }
 
