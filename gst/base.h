@@ -38,6 +38,8 @@ struct _GstNppBaseClass {
   GstNppFields fields;
   /* For a subclass with `measured`: the CSV columns of what it publishes, ending with NULL. */
   const char *const *columns;
+  /* Of alternating fields it gets the top ones, so that each follows from the last. */
+  gboolean skips_bottom_fields;
 
   /* Before the first frame, and after a change of format or of a common property. `choice` arrives
    * filled in with what `fields` needs and with every component but alpha. */

@@ -1,7 +1,6 @@
 #include "gst/caps.h"
 
 #include "gst/failure.h"
-#include "gst/formats.h"
 #include "gst/locking.h"
 
 #define BAD_CAPS(error, ...) GST_NPP_FAIL(error, STREAM, FORMAT, "Bad caps: " __VA_ARGS__)
@@ -82,4 +81,17 @@ gboolean gst_npp_caps_need_video_meta(const GstVideoInfo *info) {
   const GstVideoFormatInfo *carrier = gst_video_format_get_info(GST_VIDEO_INFO_FORMAT(info));
   return carrier->w_sub[GST_VIDEO_COMP_U] != info->finfo->w_sub[GST_VIDEO_COMP_U] ||
          carrier->h_sub[GST_VIDEO_COMP_U] != info->finfo->h_sub[GST_VIDEO_COMP_U];
+}
+
+GstNppParity gst_npp_caps_get_parity(const GstVideoInfo *info, const GstBuffer *buffer) {
+  if (!gst_npp_caps_have_fields(info))
+    return GST_NPP_ALL_ROWS;
+  return GST_VIDEO_BUFFER_IS_BOTTOM_FIELD(buffer) ? GST_NPP_BOTTOM_FIELD : GST_NPP_TOP_FIELD;
+}
+
+GstClockTime gst_npp_caps_get_period(const GstVideoInfo *info) {
+  if (info->fps_n <= 0)
+    return GST_CLOCK_TIME_NONE;
+  return gst_util_uint64_scale_int(gst_npp_caps_have_fields(info) ? GST_SECOND / 2 : GST_SECOND,
+                                   info->fps_d, info->fps_n);
 }

@@ -5,7 +5,7 @@
  * `samples` (their name), `sample-depth`, `chroma-x-shift` and `chroma-y-shift`. */
 #pragma once
 
-#include <gst/video/video.h>
+#include "gst/formats.h"
 
 /* For a carrier, `finfo` has the frames' own name, depth and subsampling, and the carrier's
  * `format`. As with GStreamer's own, equal ones are the same pointer and last for ever. */
@@ -13,3 +13,12 @@ gboolean gst_npp_caps_read(const GstCaps *caps, GstVideoInfo *info, GError **err
 
 /* Whether the planes have other sizes than the caps' format gives them. */
 gboolean gst_npp_caps_need_video_meta(const GstVideoInfo *info);
+
+static inline gboolean gst_npp_caps_have_fields(const GstVideoInfo *info) {
+  return GST_VIDEO_INFO_INTERLACE_MODE(info) == GST_VIDEO_INTERLACE_MODE_ALTERNATE;
+}
+
+GstNppParity gst_npp_caps_get_parity(const GstVideoInfo *info, const GstBuffer *buffer);
+
+/* From one buffer to the next, by the frame rate; NONE without one. */
+GstClockTime gst_npp_caps_get_period(const GstVideoInfo *info);

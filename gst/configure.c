@@ -57,28 +57,30 @@ gboolean gst_npp_stream_refresh(GstNppStream *stream, GError **error) {
   return load_settings(stream, error);
 }
 
-static GstNppChoice choose(GstNppStream *stream) {
+static GstNppChoice choose(GstNppStream *stream, const GstNppFormat *format) {
   NppStatsMeasure measure = gst_npp_figures_need(stream->settings->fields);
-  GstNppChoice choice = {measure, measure, stream->format.letters & ~(1u << GST_NPP_A)};
+  GstNppChoice choice = {measure, measure, format->letters & ~(1u << GST_NPP_A)};
   if (!stream->settings->region_histograms)
     choice.region_measure &= ~NPPSTATS_MEASURE_BINS;
   if (stream->klass->choose)
-    stream->klass->choose(stream->base, &stream->format, &choice);
+    stream->klass->choose(stream->base, format, &choice);
   return choice;
 }
 
 static gboolean expect_columns(GstNppStream *stream, GError **error) {
   if (stream->klass->columns)
     return TRUE;
-  g_autoptr(GPtrArray) columns = gst_npp_report_list_columns(stream->report, stream->geometry);
+  g_autoptr(GPtrArray) columns = gst_npp_report_list_columns(stream->report, stream->geometries[0]);
   return gst_npp_output_expect(&stream->output, (const char *const *)columns->pdata, error);
 }
 
 static gboolean build_mask(GstNppStream *stream, GError **error) {
   gst_npp_workspace_forget_mask(&stream->workspace);
   gst_npp_mask_clear(&stream->mask);
+  GstNppGeometry *bottom = stream->geometries[1];
   stream->mask_is_stale =
-      !gst_npp_mask_build(&stream->mask, stream->settings, stream->geometry, error);
+      !gst_npp_mask_build(&stream->mask, stream->settings, stream->geometries[0], error) ||
+      (bottom && !gst_npp_mask_add_views(&stream->mask, bottom, error));
   return !stream->mask_is_stale;
 }
 
@@ -89,38 +91,47 @@ static void end_summary_unless_alike(GstNppStream *stream, const GstNppReport *n
     gst_npp_stream_post_summary(stream, stream->summary.pairs || stream->summary.unpaired);
 }
 
+static GstNppGeometry *new_geometry(GstNppStream *stream, GstNppRectangle visible,
+                                    GstNppParity parity, GError **error) {
+  GstNppFormat format = gst_npp_format_describe(stream->info.finfo, parity);
+  return gst_npp_geometry_new(stream->settings, &format, visible, choose(stream, &format), error);
+}
+
+static void clear_geometry(GstNppStream *stream) {
+  g_clear_pointer(&stream->report, gst_npp_report_free);
+  g_clear_pointer(&stream->geometries[0], gst_npp_geometry_free);
+  g_clear_pointer(&stream->geometries[1], gst_npp_geometry_free);
+  stream->geometry = NULL;
+}
+
 static gboolean rebuild(GstNppStream *stream, GstNppRectangle visible, GError **error) {
+  gboolean has_fields = gst_npp_caps_have_fields(&stream->info);
   g_autoptr(GstNppGeometry) geometry =
-      gst_npp_geometry_new(stream->settings, &stream->format, visible, choose(stream), error);
+      new_geometry(stream, visible, has_fields ? GST_NPP_TOP_FIELD : GST_NPP_ALL_ROWS, error);
   GstNppReport *report = geometry ? gst_npp_report_new(stream->settings, geometry, error) : NULL;
   if (!report)
     return FALSE;
   end_summary_unless_alike(stream, report);
-  g_clear_pointer(&stream->report, gst_npp_report_free);
-  g_clear_pointer(&stream->geometry, gst_npp_geometry_free);
+  clear_geometry(stream);
   stream->report = report;
-  stream->geometry = g_steal_pointer(&geometry);
+  stream->geometries[0] = g_steal_pointer(&geometry);
+  if (has_fields &&
+      !(stream->geometries[1] = new_geometry(stream, visible, GST_NPP_BOTTOM_FIELD, error)))
+    return FALSE;
   return (!stream->mask_is_stale || build_mask(stream, error)) && expect_columns(stream, error);
-}
-
-static gboolean have_same_phase(GstNppRectangle a, GstNppRectangle b) {
-  int period = 1 << GST_NPP_MAX_CHROMA_SHIFT;
-  return a.x % period == b.x % period && a.y % period == b.y % period;
 }
 
 static void warn_of_coverage(GstNppStream *stream) {
   g_autofree char *previous = stream->coverage_warning;
-  char *warning = gst_npp_coverage_check(stream->settings, stream->geometry, &stream->mask);
+  char *warning = gst_npp_coverage_check(stream->settings, stream->geometries[0], &stream->mask);
   stream->coverage_warning = warning;
   if (warning && g_strcmp0(warning, previous) != 0)
     GST_ELEMENT_WARNING(stream->base, LIBRARY, SETTINGS, ("%s", warning), (NULL));
 }
 
-gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visible,
-                                     GError **error) {
-  const GstNppGeometry *old = stream->geometry;
-  gboolean fits =
-      old && gst_npp_geometry_fits(old, visible) && have_same_phase(old->visible, visible);
+static gboolean fit_geometries(GstNppStream *stream, GstNppRectangle visible, GError **error) {
+  const GstNppGeometry *old = stream->geometries[0];
+  gboolean fits = old && gst_npp_geometry_fits(old, visible);
   if (fits && !stream->geometry_is_stale)
     return TRUE;
   gst_npp_stream_drain(stream);
@@ -133,6 +144,14 @@ gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visib
   return !stream->geometry_is_stale;
 }
 
+gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visible,
+                                     GstNppParity parity, GError **error) {
+  if (!fit_geometries(stream, visible, error))
+    return FALSE;
+  stream->geometry = stream->geometries[parity == GST_NPP_BOTTOM_FIELD];
+  return TRUE;
+}
+
 gboolean gst_npp_stream_set_caps(GstNppStream *stream, GstCaps *caps) {
   GstVideoInfo info;
   g_autoptr(GError) error = NULL;
@@ -142,12 +161,12 @@ gboolean gst_npp_stream_set_caps(GstNppStream *stream, GstCaps *caps) {
     return FALSE;
   }
   if (info.finfo != stream->info.finfo || info.width != stream->info.width ||
-      info.height != stream->info.height) {
+      info.height != stream->info.height ||
+      gst_npp_caps_have_fields(&info) != gst_npp_caps_have_fields(&stream->info)) {
     gst_npp_stream_reset(stream);
     stream->mask_is_stale = TRUE;
   }
   stream->info = info;
-  stream->format = gst_npp_format_describe(info.finfo);
   stream->geometry_is_stale = TRUE;
   if (stream->pairing)
     gst_npp_pairing_set_frame_caps(stream->pairing, caps, &info);
@@ -188,8 +207,7 @@ void gst_npp_stream_stop(GstNppStream *stream) {
   gst_npp_summary_clear(&stream->summary);
   gst_npp_mask_clear(&stream->mask);
   g_clear_pointer(&stream->coverage_warning, g_free);
-  g_clear_pointer(&stream->report, gst_npp_report_free);
-  g_clear_pointer(&stream->geometry, gst_npp_geometry_free);
+  clear_geometry(stream);
   g_clear_pointer(&stream->settings, gst_npp_settings_free);
   g_clear_pointer(&stream->name, g_free);
 }

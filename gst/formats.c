@@ -15,6 +15,7 @@ static const char format_names[] =
     "GBRA_10LE GBRA_10BE GBRA_12LE GBRA_12BE";
 
 #define OVERLAY GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
+#define FIELDS GST_CAPS_FEATURE_FORMAT_INTERLACED
 
 /* Sets of features match only if they are equal, and beside another feature system memory is
  * written by some elements and left out by others. */
@@ -24,7 +25,20 @@ static const char *const feature_sets[] = {
     GST_NPP_CUDA_FEATURE "," OVERLAY,
     GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY "," OVERLAY,
     OVERLAY,
+    GST_NPP_CUDA_FEATURE "," FIELDS,
+    GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY "," FIELDS,
+    FIELDS,
+    GST_NPP_CUDA_FEATURE "," FIELDS "," OVERLAY,
+    GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY "," FIELDS "," OVERLAY,
+    FIELDS "," OVERLAY,
 };
+
+static void append_with_features(GstCaps *caps, const GstCaps *plain, const char *features) {
+  GstStructure *structure = gst_structure_copy(gst_caps_get_structure(plain, 0));
+  if (strstr(features, FIELDS))
+    gst_structure_set(structure, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
+  gst_caps_append_structure_full(caps, structure, gst_caps_features_from_string(features));
+}
 
 GstCaps *gst_npp_format_caps(guint letters) {
   g_auto(GStrv) names = g_strsplit(format_names, " ", -1);
@@ -32,7 +46,8 @@ GstCaps *gst_npp_format_caps(guint letters) {
   for (char **name = names; *name; name++) {
     GstVideoFormat format = gst_video_format_from_string(*name);
     if (format != GST_VIDEO_FORMAT_UNKNOWN &&
-        !(letters & ~gst_npp_format_describe(gst_video_format_get_info(format)).letters))
+        !(letters &
+          ~gst_npp_format_describe(gst_video_format_get_info(format), GST_NPP_ALL_ROWS).letters))
       g_array_append_val(formats, format);
   }
   if (formats->len == 0)
@@ -43,8 +58,7 @@ GstCaps *gst_npp_format_caps(guint letters) {
                       GST_TYPE_INT_RANGE, 1, GST_NPP_MAX_SIZE, NULL);
   GstCaps *caps = gst_caps_new_empty();
   for (size_t i = 0; i < G_N_ELEMENTS(feature_sets); i++)
-    gst_caps_append_structure_full(caps, gst_structure_copy(gst_caps_get_structure(system, 0)),
-                                   gst_caps_features_from_string(feature_sets[i]));
+    append_with_features(caps, system, feature_sets[i]);
   return caps;
 }
 
@@ -57,11 +71,12 @@ static guint find_or_add_view(GstNppFormat *format, GstNppView view) {
   return format->n_views++;
 }
 
-GstNppFormat gst_npp_format_describe(const GstVideoFormatInfo *info) {
+GstNppFormat gst_npp_format_describe(const GstVideoFormatInfo *info, GstNppParity parity) {
   guint sample_bytes = info->depth[0] > 8 ? 2 : 1;
   gboolean is_little_endian = GST_VIDEO_FORMAT_INFO_IS_LE(info);
   GstNppFormat format = {
       .info = info,
+      .parity = parity,
       .type = sample_bytes == 2 ? NPPSTATS_U16 : NPPSTATS_U8,
       .depth = info->depth[0],
       .shift = info->shift[0],
@@ -71,8 +86,9 @@ GstNppFormat gst_npp_format_describe(const GstVideoFormatInfo *info) {
   GstNppLetter first = GST_VIDEO_FORMAT_INFO_IS_RGB(info) ? GST_NPP_R : GST_NPP_Y;
   for (guint c = 0; c < info->n_components; c++) {
     guint pixel_bytes = info->pixel_stride[c];
-    GstNppView view = {info->plane[c], pixel_bytes / sample_bytes, pixel_bytes, info->w_sub[c],
-                       info->h_sub[c]};
+    GstNppView view = {info->plane[c], pixel_bytes / sample_bytes,
+                       pixel_bytes,    info->w_sub[c],
+                       info->h_sub[c], parity};
     format.components[c] = (GstNppComponent){
         .letter = c == GST_VIDEO_COMP_A ? GST_NPP_A : first + c,
         .image = find_or_add_view(&format, view),

@@ -25,6 +25,14 @@ typedef enum {
 
 #define GST_NPP_LETTERS "yuvrgba"
 
+/* The rows of a frame that a buffer holds. With interlace-mode=alternate it is one field. */
+typedef enum {
+  GST_NPP_ALL_ROWS,
+  GST_NPP_TOP_FIELD,    /* rows 0, 2, 4 and so on */
+  GST_NPP_BOTTOM_FIELD, /* rows 1, 3, 5 */
+  GST_NPP_N_PARITIES,
+} GstNppParity;
+
 /* A plane read as interleaved channels. YUY2 has two views of its one plane: two channels a pixel
  * for Y, and four for each pair of pixels for U and V. */
 typedef struct {
@@ -32,6 +40,7 @@ typedef struct {
   guint channels;
   guint pixel_bytes;
   guint x_shift, y_shift; /* log2 of the subsampling */
+  GstNppParity parity;
 } GstNppView;
 
 typedef struct {
@@ -42,6 +51,7 @@ typedef struct {
 
 typedef struct {
   const GstVideoFormatInfo *info;
+  GstNppParity parity;
   NppStatsType type;
   guint depth, shift;
   gboolean swap_bytes;
@@ -55,4 +65,4 @@ typedef struct {
 GstCaps *gst_npp_format_caps(guint letters);
 
 /* `info` is one of the formats in those caps. */
-GstNppFormat gst_npp_format_describe(const GstVideoFormatInfo *info);
+GstNppFormat gst_npp_format_describe(const GstVideoFormatInfo *info, GstNppParity parity);

@@ -8,6 +8,17 @@ typedef struct {
   int x, y, width, height;
 } GstNppRectangle;
 
+/* The part of a rectangle that a buffer holds, in the buffer's own rows. y is not negative. */
+static inline GstNppRectangle gst_npp_rectangle_in_field(GstNppRectangle rectangle,
+                                                         GstNppParity parity) {
+  if (parity == GST_NPP_ALL_ROWS)
+    return rectangle;
+  int rounding = parity == GST_NPP_TOP_FIELD;
+  int top = (rectangle.y + rounding) / 2;
+  int bottom = (rectangle.y + rectangle.height + rounding) / 2;
+  return (GstNppRectangle){rectangle.x, top, rectangle.width, bottom - top};
+}
+
 typedef struct {
   const char *name;
   GstNppRectangle rectangle;
@@ -19,7 +30,8 @@ typedef struct {
 
   const GstVideoInfo *info; /* from the caps */
   const GstNppFormat *format;
-  int width, height; /* visible, after any crop */
+  int width, height;   /* visible, after any crop */
+  GstNppParity parity; /* the visible rows that the images hold, counted from the first */
   NppStatsBackend backend;
   NppStatsMemory memory;
 

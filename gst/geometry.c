@@ -11,18 +11,25 @@ GstNppRectangle gst_npp_rectangle_clip(GstNppRectangle rectangle, int width, int
   return (GstNppRectangle){left, top, right - left, bottom - top};
 }
 
+NppStatsArea gst_npp_view_cover(const GstNppView *view, GstNppRectangle rectangle) {
+  GstNppRectangle held = gst_npp_rectangle_in_field(rectangle, view->parity);
+  int left = held.x >> view->x_shift;
+  int top = held.y >> view->y_shift;
+  if (held.width == 0 || held.height == 0)
+    return (NppStatsArea){left, top};
+  int last_column = (held.x + held.width - 1) >> view->x_shift;
+  int last_row = (held.y + held.height - 1) >> view->y_shift;
+  return (NppStatsArea){left, top, last_column + 1 - left, last_row + 1 - top};
+}
+
 NppStatsArea gst_npp_view_area(const GstNppView *view, GstNppRectangle visible,
                                GstNppRectangle rectangle) {
-  if (rectangle.width == 0 || rectangle.height == 0)
-    return (NppStatsArea){0};
-  int x = visible.x + rectangle.x;
-  int y = visible.y + rectangle.y;
-  int left = x >> view->x_shift;
-  int top = y >> view->y_shift;
-  int last_column = (x + rectangle.width - 1) >> view->x_shift;
-  int last_row = (y + rectangle.height - 1) >> view->y_shift;
-  return (NppStatsArea){left - (visible.x >> view->x_shift), top - (visible.y >> view->y_shift),
-                        last_column + 1 - left, last_row + 1 - top};
+  rectangle.x += visible.x;
+  rectangle.y += visible.y;
+  NppStatsArea corner = gst_npp_view_cover(view, visible);
+  NppStatsArea area = gst_npp_view_cover(view, rectangle);
+  return area.width ? (NppStatsArea){area.x - corner.x, area.y - corner.y, area.width, area.height}
+                    : (NppStatsArea){0};
 }
 
 static guint find_or_add_image(GstNppGeometry *geometry, guint view_index) {
@@ -31,9 +38,7 @@ static guint find_or_add_image(GstNppGeometry *geometry, guint view_index) {
       return i;
   }
   const GstNppView *view = &geometry->format.views[view_index];
-  GstNppRectangle visible = geometry->visible;
-  NppStatsArea whole =
-      gst_npp_view_area(view, visible, (GstNppRectangle){0, 0, visible.width, visible.height});
+  NppStatsArea whole = gst_npp_view_cover(view, geometry->visible);
   guint i = geometry->n_images++;
   geometry->views[i] = view_index;
   geometry->areas[i] = g_array_new(FALSE, FALSE, sizeof(NppStatsArea));
@@ -139,11 +144,20 @@ void gst_npp_geometry_free(GstNppGeometry *geometry) {
   g_free(geometry);
 }
 
-/* No listed format subsamples by more than two. */
 gboolean gst_npp_geometry_fits(const GstNppGeometry *geometry, GstNppRectangle visible) {
+  const GstNppFormat *format = &geometry->format;
+  int columns = 1 << format->info->w_sub[GST_VIDEO_COMP_U];
+  int rows = (format->parity == GST_NPP_ALL_ROWS ? 1 : 2) << format->info->h_sub[GST_VIDEO_COMP_U];
   GstNppRectangle own = geometry->visible;
-  return own.width == visible.width && own.height == visible.height && own.x % 2 == visible.x % 2 &&
-         own.y % 2 == visible.y % 2;
+  return own.width == visible.width && own.height == visible.height &&
+         own.x % columns == visible.x % columns && own.y % rows == visible.y % rows;
+}
+
+GstNppParity gst_npp_geometry_get_visible_parity(const GstNppGeometry *geometry) {
+  GstNppParity parity = geometry->format.parity;
+  if (parity == GST_NPP_ALL_ROWS || geometry->visible.y % 2 == 0)
+    return parity;
+  return parity == GST_NPP_TOP_FIELD ? GST_NPP_BOTTOM_FIELD : GST_NPP_TOP_FIELD;
 }
 
 void gst_npp_geometry_add_detections(GstNppGeometry *geometry, GstBuffer *buffer, GArray *regions) {

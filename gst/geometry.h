@@ -5,7 +5,7 @@
 
 typedef struct {
   GstNppFormat format;
-  GstNppRectangle visible; /* in the buffer; only the parity of x and y matters here */
+  GstNppRectangle visible; /* in the whole frame; x and y matter only within a chroma sample */
   GstNppChoice choice;
 
   GstNppComponent components[GST_NPP_MAX_COMPONENTS];
@@ -29,11 +29,17 @@ void gst_npp_geometry_free(GstNppGeometry *geometry);
 /* Whether the geometry also serves a frame with this visible rectangle. */
 gboolean gst_npp_geometry_fits(const GstNppGeometry *geometry, GstNppRectangle visible);
 
+/* A crop that starts on an odd row makes a top field the bottom one of what is visible. */
+GstNppParity gst_npp_geometry_get_visible_parity(const GstNppGeometry *geometry);
+
 /* Fills `regions` with the fixed regions and the buffer's detector boxes, and gives each image the
  * areas for them. */
 void gst_npp_geometry_add_detections(GstNppGeometry *geometry, GstBuffer *buffer, GArray *regions);
 
 GstNppRectangle gst_npp_rectangle_clip(GstNppRectangle rectangle, int width, int height);
+
+/* The view's pixels that cover a rectangle of the whole frame. */
+NppStatsArea gst_npp_view_cover(const GstNppView *view, GstNppRectangle rectangle);
 
 /* The view's pixels that cover a rectangle of the visible frame, counted from those that cover the
  * frame's corner. */

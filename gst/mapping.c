@@ -18,12 +18,18 @@ GstNppPlace gst_npp_place_of(GstBuffer *buffer) {
   return pinner ? (GstNppPlace){NPPSTATS_MEMORY_PINNED, pinner->context} : place;
 }
 
+/* The meta of a field has the frame's height if it comes from a pool, but some give the field's. */
+static guint frame_height_of(const GstVideoMeta *meta, const GstVideoInfo *info) {
+  return meta->height == (guint)GST_VIDEO_INFO_FIELD_HEIGHT(info) ? (guint)info->height
+                                                                  : meta->height;
+}
+
 gboolean gst_npp_visible_rectangle(GstBuffer *buffer, const GstVideoInfo *info,
                                    GstNppRectangle *visible, GError **error) {
   const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
   const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta(buffer);
   guint width = meta ? meta->width : (guint)info->width;
-  guint height = meta ? meta->height : (guint)info->height;
+  guint height = meta ? frame_height_of(meta, info) : (guint)info->height;
   if (meta && (meta->format != GST_VIDEO_INFO_FORMAT(info) ||
                meta->n_planes != GST_VIDEO_INFO_N_PLANES(info) || width < (guint)info->width ||
                height < (guint)info->height || MAX(width, height) > 2 * GST_NPP_MAX_SIZE))
@@ -44,6 +50,9 @@ gboolean gst_npp_visible_rectangle(GstBuffer *buffer, const GstVideoInfo *info,
     return GST_NPP_FAIL(error, STREAM, FORMAT,
                         "A buffer's crop meta, %ux%u at (%u,%u), is not inside its %ux%u frame",
                         crop->width, crop->height, crop->x, crop->y, width, height);
+  if (crop->height == 1 && gst_npp_caps_have_fields(info))
+    return GST_NPP_FAIL(error, STREAM, FORMAT,
+                        "A buffer's crop meta is one row high, too low for two fields");
   *visible = (GstNppRectangle){(int)crop->x, (int)crop->y, (int)crop->width, (int)crop->height};
   return TRUE;
 }
@@ -68,7 +77,7 @@ static gboolean planes_start_inside(GstBuffer *buffer, const GstVideoInfo *info)
 static gboolean rows_are_inside(const GstMapInfo *map, const NppStatsRows *rows, size_t row_bytes,
                                 size_t height) {
   /* A video meta with a map function of its own says nothing about bounds. */
-  if (!map->data)
+  if (!map->data || height == 0)
     return TRUE;
   gint64 first = (const guint8 *)rows->data - map->data;
   gint64 last = first + (gint64)(height - 1) * rows->stride;
@@ -81,9 +90,9 @@ static gboolean find_rows(GstNppMapping *mapping, const GstNppGeometry *geometry
   for (guint i = 0; i < geometry->n_images; i++) {
     const GstNppView *view = &geometry->format.views[geometry->views[i]];
     ptrdiff_t stride = GST_VIDEO_FRAME_PLANE_STRIDE(frame, view->plane);
-    const guint8 *corner = (guint8 *)frame->data[view->plane] +
-                           (visible.y >> view->y_shift) * stride +
-                           (size_t)(visible.x >> view->x_shift) * view->pixel_bytes;
+    NppStatsArea whole = gst_npp_view_cover(view, visible);
+    const guint8 *corner = (guint8 *)frame->data[view->plane] + (ptrdiff_t)whole.y * stride +
+                           whole.x * view->pixel_bytes;
     mapping->rows[i] = (NppStatsRows){corner, stride, memory};
     if (!rows_are_inside(&frame->map[frame->meta ? view->plane : 0], &mapping->rows[i],
                          geometry->images[i].width * view->pixel_bytes, geometry->images[i].height))
@@ -92,7 +101,17 @@ static gboolean find_rows(GstNppMapping *mapping, const GstNppGeometry *geometry
   return TRUE;
 }
 
-/* A reference may be cropped at another parity, as long as its chroma has the same size. */
+static gboolean check_same_rows(GstNppParity parity, const GstNppGeometry *geometry,
+                                GError **error) {
+  static const char *const names[] = {"a whole frame", "a top field", "a bottom field"};
+  return parity == geometry->format.parity ||
+         GST_NPP_FAIL(error, STREAM, FORMAT,
+                      "The frame is %s, but its reference is %s; give both the same interlace-mode "
+                      "and field order",
+                      names[geometry->format.parity], names[parity]);
+}
+
+/* A reference may be cropped elsewhere, as long as its chroma has the same size. */
 static gboolean check_same_picture(const GstVideoInfo *info, GstNppRectangle visible,
                                    const GstNppGeometry *geometry, GError **error) {
   if (info->finfo != geometry->format.info || visible.width != geometry->visible.width ||
@@ -104,8 +123,7 @@ static gboolean check_same_picture(const GstVideoInfo *info, GstNppRectangle vis
                         geometry->visible.height, GST_VIDEO_INFO_NAME(info), visible.width,
                         visible.height);
   for (guint i = 0; i < geometry->n_images; i++) {
-    NppStatsArea whole = gst_npp_view_area(&geometry->format.views[geometry->views[i]], visible,
-                                           (GstNppRectangle){0, 0, visible.width, visible.height});
+    NppStatsArea whole = gst_npp_view_cover(&geometry->format.views[geometry->views[i]], visible);
     if (whole.width != geometry->images[i].width || whole.height != geometry->images[i].height)
       return GST_NPP_FAIL(error, STREAM, FORMAT,
                           "The frame and its reference are cropped to different chroma samples");
@@ -118,6 +136,7 @@ gboolean gst_npp_mapping_open(GstNppMapping *mapping, GstBuffer *buffer, const G
                               GError **error) {
   GstNppRectangle visible;
   if (!gst_npp_visible_rectangle(buffer, info, &visible, error) ||
+      !check_same_rows(gst_npp_caps_get_parity(info, buffer), geometry, error) ||
       !check_same_picture(info, visible, geometry, error))
     return FALSE;
 
@@ -136,7 +155,10 @@ gboolean gst_npp_mapping_open(GstNppMapping *mapping, GstBuffer *buffer, const G
   GstMapFlags flags = GST_MAP_READ | (GstMapFlags)GST_VIDEO_FRAME_MAP_FLAG_NO_REF |
                       (on_device ? place.cuda.map_flag : 0);
   mapping->frame = (GstVideoFrame){0};
-  if (!gst_video_frame_map(&mapping->frame, layout, buffer, flags))
+  /* gst_video_frame_map() refuses a meta that is lower than the info. */
+  GstVideoInfo rows_held = *layout;
+  rows_held.height = GST_VIDEO_INFO_FIELD_HEIGHT(layout);
+  if (!gst_video_frame_map(&mapping->frame, &rows_held, buffer, flags))
     return GST_NPP_FAIL(error, RESOURCE, READ, "Could not map a frame for reading");
   if (!find_rows(mapping, geometry, visible, place.memory))
     return refuse_short(buffer, info, error);

@@ -26,16 +26,30 @@ static void leave_out_rectangles(GstNppMaskPlane *plane, const GArray *rectangle
   }
 }
 
-/* A chroma sample counts if any luma pixel that it covers does. */
-static void subsample(GstNppMaskPlane *chroma, const GstNppMaskPlane *luma, const GstNppView *view,
+/* A view's sample counts if any luma pixel that it covers does. */
+static void subsample(GstNppMaskPlane *plane, const GstNppMaskPlane *luma, const GstNppView *view,
                       GstNppRectangle visible) {
   size_t x_phase = visible.x % (1 << view->x_shift);
-  size_t y_phase = visible.y % (1 << view->y_shift);
-  for (size_t y = 0; y < luma->height; y++) {
-    guint8 *row = chroma->data + ((y + y_phase) >> view->y_shift) * chroma->stride;
-    for (size_t x = 0; x < (size_t)visible.width; x++)
+  for (int y = 0; y < visible.height; y++) {
+    NppStatsArea line = gst_npp_view_area(view, visible, (GstNppRectangle){0, y, visible.width, 1});
+    guint8 *row = plane->data + line.y * plane->stride;
+    for (size_t x = 0; x < (size_t)visible.width && line.height; x++)
       row[(x + x_phase) >> view->x_shift] |= luma->data[y * luma->stride + x];
   }
+}
+
+gboolean gst_npp_mask_add_views(GstNppMask *mask, const GstNppGeometry *geometry, GError **error) {
+  for (guint i = 0; i < geometry->format.n_views && mask->planes[0].data; i++) {
+    const GstNppView *view = &geometry->format.views[i];
+    GstNppMaskPlane *plane = &mask->planes[gst_npp_mask_plane_of(view)];
+    NppStatsArea whole = gst_npp_view_cover(view, geometry->visible);
+    if (plane->data || whole.height == 0)
+      continue;
+    if (!fill_plane(plane, whole.width, whole.height, 0, error))
+      return FALSE;
+    subsample(plane, &mask->planes[0], view, geometry->visible);
+  }
+  return TRUE;
 }
 
 gboolean gst_npp_mask_build(GstNppMask *mask, const GstNppSettings *settings,
@@ -44,23 +58,11 @@ gboolean gst_npp_mask_build(GstNppMask *mask, const GstNppSettings *settings,
     return TRUE;
   GstNppRectangle visible = geometry->visible;
   GstNppMaskPlane *luma = &mask->planes[0];
-  GstNppMaskPlane *chroma = &mask->planes[1];
   if (!fill_plane(luma, visible.width, visible.height, KEPT, error) ||
       (settings->mask && !gst_npp_mask_file_apply(mask, visible.width, settings->mask, error)))
     return FALSE;
   leave_out_rectangles(luma, settings->exclude, visible);
-
-  for (guint i = 0; i < geometry->format.n_views && !chroma->data; i++) {
-    const GstNppView *view = &geometry->format.views[i];
-    if (gst_npp_mask_plane_of(view) == 0)
-      continue;
-    NppStatsArea whole =
-        gst_npp_view_area(view, visible, (GstNppRectangle){0, 0, visible.width, visible.height});
-    if (!fill_plane(chroma, whole.width, whole.height, 0, error))
-      return FALSE;
-    subsample(chroma, luma, view, visible);
-  }
-  return TRUE;
+  return gst_npp_mask_add_views(mask, geometry, error);
 }
 
 gboolean gst_npp_mask_keeps_any(const GstNppMask *mask, GstNppRectangle rectangle) {

@@ -1,5 +1,7 @@
 #include "gst/matcher.h"
 
+#include "gst/caps.h"
+
 /* For streams with neither durations nor a frame rate: Matroska rounds timestamps to this. */
 #define SMALLEST_TOLERANCE GST_MSECOND
 
@@ -12,8 +14,7 @@ GstNppMoment gst_npp_moment_new(GstClockTime timestamp, GstClockTime duration,
   if (sign == 0)
     return (GstNppMoment){.duration = GST_CLOCK_TIME_NONE};
   if (duration == 0 || !GST_CLOCK_TIME_IS_VALID(duration))
-    duration = info->fps_n > 0 ? gst_util_uint64_scale_int(GST_SECOND, info->fps_d, info->fps_n)
-                               : GST_CLOCK_TIME_NONE;
+    duration = gst_npp_caps_get_period(info);
   if (GST_CLOCK_TIME_IS_VALID(duration))
     duration = (GstClockTime)MIN((double)duration / ABS(segment->rate), 0x1p61);
   /* 2^61 ns are 73 years, and leave room to add and subtract. */

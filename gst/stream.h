@@ -29,8 +29,7 @@ typedef struct {
   /* These change only while no frame is in flight. */
   GstNppSettings *settings;
   GstVideoInfo info;
-  GstNppFormat format;
-  GstNppGeometry *geometry;
+  GstNppGeometry *geometries[2]; /* of frames or top fields, and of bottom fields */
   GstNppMask mask;
   char *coverage_warning; /* the one that holds now, and has been posted */
   GstNppReport *report;
@@ -38,6 +37,7 @@ typedef struct {
   gboolean geometry_is_stale, mask_is_stale;
   gboolean is_fed_from_file, meta_is_wanted;
 
+  GstNppGeometry *geometry; /* the one for the buffer at hand */
   guint64 next_index;
   GstClockTime last_measured; /* running time */
   guint frames_to_hold;       /* in flight after this input */
@@ -52,7 +52,8 @@ typedef struct {
 
 /* configure.c: brings what is stale up to date. */
 gboolean gst_npp_stream_refresh(GstNppStream *stream, GError **error);
-gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visible, GError **error);
+gboolean gst_npp_stream_fit_geometry(GstNppStream *stream, GstNppRectangle visible,
+                                     GstNppParity parity, GError **error);
 gboolean gst_npp_stream_set_caps(GstNppStream *stream, GstCaps *caps);
 /* The next frame does not follow from the last. */
 void gst_npp_stream_reset(GstNppStream *stream);

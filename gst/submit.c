@@ -1,6 +1,8 @@
 /* From an input buffer to a request in flight. */
 #include "gst/stream.h"
 
+#include "gst/caps.h"
+
 /* Timestamps are rounded, so three frames at 30 fps can be a nanosecond short of 100 ms. */
 #define INTERVAL_TOLERANCE GST_USECOND
 
@@ -15,8 +17,11 @@ static GstNppFrame note_times(GstNppStream *stream, GstBuffer *buffer) {
   return frame;
 }
 
-/* A frame whose time is unknown, or earlier than the last, is always measured. */
-static gboolean is_due(const GstNppStream *stream, GstClockTime time) {
+/* A frame whose time is unknown, or earlier than the last, is not left out by `interval`. */
+static gboolean is_due(const GstNppStream *stream, const GstBuffer *buffer, GstClockTime time) {
+  if (stream->klass->skips_bottom_fields &&
+      gst_npp_caps_get_parity(&stream->info, buffer) == GST_NPP_BOTTOM_FIELD)
+    return FALSE;
   return !GST_CLOCK_TIME_IS_VALID(time) || time < stream->last_measured ||
          time - stream->last_measured + INTERVAL_TOLERANCE >= stream->settings->interval;
 }
@@ -56,6 +61,7 @@ static gboolean describe_frame(GstNppStream *stream, GstNppSlot *slot, GError **
   frame->format = &geometry->format;
   frame->width = geometry->visible.width;
   frame->height = geometry->visible.height;
+  frame->parity = gst_npp_geometry_get_visible_parity(geometry);
   frame->backend = stream->workspace.engine->backend;
   frame->components = geometry->components;
   frame->n_components = geometry->n_components;
@@ -193,7 +199,8 @@ static gboolean measure(GstNppStream *stream, const GstNppFrame *times, GstBuffe
                         GstNppPair outcome, const GstNppReference *reference, GError **error) {
   GstNppRectangle visible;
   if (!gst_npp_visible_rectangle(buffer, &stream->info, &visible, error) ||
-      !gst_npp_stream_fit_geometry(stream, visible, error))
+      !gst_npp_stream_fit_geometry(stream, visible, gst_npp_caps_get_parity(&stream->info, buffer),
+                                   error))
     return FALSE;
   while (!put_in_flight(stream, times, buffer, outcome, reference, error)) {
     if (!gst_npp_backend_fall_back(&stream->backend, stream->settings->backend, error))
@@ -234,7 +241,7 @@ GstFlowReturn gst_npp_stream_submit(GstNppStream *stream) {
   G_GNUC_UNUSED g_autoptr(GstBuffer) reference_buffer = reference.buffer;
   if (outcome == GST_NPP_PAIR_FLUSHING)
     return GST_FLOW_FLUSHING;
-  if (!is_due(stream, times.running_time)) {
+  if (!is_due(stream, buffer, times.running_time)) {
     gst_npp_stream_drain(stream);
     stream->transform->queued_buf = g_steal_pointer(&buffer);
     return GST_FLOW_OK;

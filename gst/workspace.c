@@ -24,33 +24,43 @@ static gboolean upload(GstNppWorkspace *workspace, void **data, const void *from
   return FALSE;
 }
 
-static void release_view(GstNppWorkspace *workspace, guint view) {
-  release(workspace, &workspace->kept[view].buffers[0]);
-  release(workspace, &workspace->kept[view].buffers[1]);
-  workspace->kept_views &= ~(1u << view);
+static GstNppKeptFrame *kept_for(GstNppWorkspace *workspace, const GstNppGeometry *geometry) {
+  return &workspace->kept[geometry->format.parity == GST_NPP_BOTTOM_FIELD];
+}
+
+static void release_view(GstNppWorkspace *workspace, GstNppKeptFrame *frame, guint view) {
+  release(workspace, &frame->views[view].buffers[0]);
+  release(workspace, &frame->views[view].buffers[1]);
+  frame->held_views &= ~(1u << view);
 }
 
 /* Through host memory, since neither engine can address the other's. */
-static gboolean carry_view(GstNppWorkspace *to, const GstNppWorkspace *from, guint view,
-                           GError **error) {
-  const GstNppKeptView *kept = &from->kept[view];
+static gboolean carry_view(GstNppWorkspace *to, const GstNppWorkspace *from, guint which,
+                           guint view, GError **error) {
+  const GstNppKeptView *kept = &from->kept[which].views[view];
+  GstNppKeptView *copy = &to->kept[which].views[view];
   NppStatsEngine *library = from->engine->library;
   size_t bytes = kept->stride * kept->height;
-  to->kept[view] = (GstNppKeptView){{NULL}, kept->stride, kept->width, kept->height};
+  *copy = (GstNppKeptView){{NULL}, kept->stride, kept->width, kept->height};
+  to->kept[which].held_views |= 1u << view;
   void *bounce = nppstats_alloc(library, NPPSTATS_MEMORY_HOST, bytes, error);
-  gboolean carried = bounce &&
-                     nppstats_copy(library, bounce, kept->buffers[from->current], bytes, error) &&
-                     upload(to, &to->kept[view].buffers[to->current], bounce, bytes, error);
+  gboolean carried =
+      bounce &&
+      nppstats_copy(library, bounce, kept->buffers[from->kept[which].current], bytes, error) &&
+      upload(to, &copy->buffers[to->kept[which].current], bounce, bytes, error);
   nppstats_free(library, NPPSTATS_MEMORY_HOST, bounce);
   return carried;
 }
 
 gboolean gst_npp_workspace_move(GstNppWorkspace *workspace, GstNppEngine *engine, GError **error) {
-  GstNppWorkspace moved = {gst_npp_engine_ref(engine), .kept_views = workspace->kept_views};
-  for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++) {
-    if ((workspace->kept_views >> view & 1) && !carry_view(&moved, workspace, view, error)) {
-      gst_npp_workspace_clear(&moved);
-      return FALSE;
+  GstNppWorkspace moved = {gst_npp_engine_ref(engine)};
+  for (guint which = 0; which < G_N_ELEMENTS(moved.kept); which++) {
+    for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++) {
+      if ((workspace->kept[which].held_views >> view & 1) &&
+          !carry_view(&moved, workspace, which, view, error)) {
+        gst_npp_workspace_clear(&moved);
+        return FALSE;
+      }
     }
   }
   moved.still = g_steal_pointer(&workspace->still);
@@ -64,8 +74,10 @@ void gst_npp_workspace_clear(GstNppWorkspace *workspace) {
     g_clear_pointer(&workspace->jobs[slot], nppstats_job_free);
   gst_npp_workspace_forget_mask(workspace);
   gst_npp_workspace_forget_frame(workspace);
-  for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++)
-    release_view(workspace, view);
+  for (guint which = 0; which < G_N_ELEMENTS(workspace->kept); which++) {
+    for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++)
+      release_view(workspace, &workspace->kept[which], view);
+  }
   g_clear_pointer(&workspace->engine, gst_npp_engine_unref);
 }
 
@@ -106,13 +118,14 @@ static guint views_of(const GstNppGeometry *geometry) {
 
 /* Sizes change only with the geometry, and so with no job in flight. */
 static void fit_views(GstNppWorkspace *workspace, const GstNppGeometry *geometry) {
+  GstNppKeptFrame *frame = kept_for(workspace, geometry);
   for (guint i = 0; i < geometry->n_images; i++) {
     guint view = geometry->views[i];
     const NppStatsImage *image = &geometry->images[i];
     size_t stride = GST_ROUND_UP_16(image->width * geometry->format.views[view].pixel_bytes);
-    GstNppKeptView *kept = &workspace->kept[view];
+    GstNppKeptView *kept = &frame->views[view];
     if (kept->stride != stride || kept->width != image->width || kept->height != image->height) {
-      release_view(workspace, view);
+      release_view(workspace, frame, view);
       *kept = (GstNppKeptView){{NULL}, stride, image->width, image->height};
     }
   }
@@ -122,15 +135,16 @@ gboolean gst_npp_workspace_prepare(GstNppWorkspace *workspace, GstNppReferenceMo
                                    const GstNppGeometry *geometry, NppStatsImage *images,
                                    GError **error) {
   fit_views(workspace, geometry);
-  gboolean has_frame = !(views_of(geometry) & ~workspace->kept_views);
+  GstNppKeptFrame *frame = kept_for(workspace, geometry);
+  gboolean has_frame = !(views_of(geometry) & ~frame->held_views);
   for (guint i = 0; i < geometry->n_images; i++) {
-    GstNppKeptView *kept = &workspace->kept[geometry->views[i]];
+    GstNppKeptView *kept = &frame->views[geometry->views[i]];
     if (has_frame)
-      images[i].reference = (NppStatsRows){kept->buffers[workspace->current],
-                                           (ptrdiff_t)kept->stride, own_memory(workspace)};
+      images[i].reference = (NppStatsRows){kept->buffers[frame->current], (ptrdiff_t)kept->stride,
+                                           own_memory(workspace)};
     if (has_frame && mode == GST_NPP_REFERENCE_FIRST)
       continue;
-    void **next = &kept->buffers[!workspace->current];
+    void **next = &kept->buffers[!frame->current];
     if (!*next && !allocate(workspace, next, kept->stride * kept->height, error))
       return FALSE;
     images[i].copy = *next;
@@ -141,13 +155,14 @@ gboolean gst_npp_workspace_prepare(GstNppWorkspace *workspace, GstNppReferenceMo
 
 void gst_npp_workspace_commit(GstNppWorkspace *workspace, const GstNppGeometry *geometry,
                               const NppStatsImage *images) {
+  GstNppKeptFrame *frame = kept_for(workspace, geometry);
   if (images[0].copy) {
-    workspace->current = !workspace->current;
-    workspace->kept_views = views_of(geometry);
+    frame->current = !frame->current;
+    frame->held_views = views_of(geometry);
   }
 }
 
 void gst_npp_workspace_forget_frame(GstNppWorkspace *workspace) {
-  workspace->kept_views = 0;
+  workspace->kept[0].held_views = workspace->kept[1].held_views = 0;
   gst_clear_buffer(&workspace->still);
 }

@@ -13,14 +13,18 @@ typedef struct {
 } GstNppKeptView;
 
 typedef struct {
+  GstNppKeptView views[GST_NPP_MAX_COMPONENTS];
+  guint held_views; /* the set of those that hold a frame */
+  guint current;
+} GstNppKeptFrame;
+
+typedef struct {
   GstNppEngine *engine; /* NULL until the first frame */
   NppStatsJob *jobs[GST_NPP_MAX_IN_FLIGHT];
-  void *mask_planes[2]; /* on the device */
+  void *mask_planes[GST_NPP_MASK_PLANES]; /* on the device */
 
-  GstNppKeptView kept[GST_NPP_MAX_COMPONENTS];
-  guint kept_views; /* the set of views that hold a frame */
-  guint current;
-  GstBuffer *still; /* the picture from the ref pad that they hold, if any */
+  GstNppKeptFrame kept[2]; /* the second is for bottom fields */
+  GstBuffer *still;        /* the picture from the ref pad that they hold, if any */
 } GstNppWorkspace;
 
 /* Moves to another engine, and takes the kept frame along. On failure nothing has changed. */

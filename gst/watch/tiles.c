@@ -78,11 +78,21 @@ static GstNppRectangle enclose(GstNppRectangle a, GstNppRectangle b) {
                            MAX(a.y + a.height, b.y + b.height) - y};
 }
 
+/* In the rows of the images, which hold every other row where the frame is a field. */
+static GstNppRectangle roi_of(const GstNppFrame *frame) {
+  return gst_npp_rectangle_in_field(frame->roi, frame->parity);
+}
+
+static GstNppRectangle region_of(const GstNppFrame *frame, guint region) {
+  return gst_npp_rectangle_in_field(frame->regions[region].rectangle, frame->parity);
+}
+
 static Sampling sampling_of(const GstNppFrame *frame) {
-  Sampling sampling = {is_empty(frame->roi) ? (GstNppRectangle){0, 0, 1, 1} : frame->roi};
+  GstNppRectangle roi = roi_of(frame);
+  Sampling sampling = {is_empty(roi) ? (GstNppRectangle){0, 0, 1, 1} : roi};
   sampling.row_step = divide_up(sampling.window.height, ROI_ROWS);
   for (guint i = 0; i < frame->n_regions; i++) {
-    GstNppRectangle region = frame->regions[i].rectangle;
+    GstNppRectangle region = region_of(frame, i);
     if (is_empty(region))
       continue;
     sampling.window = enclose(sampling.window, region);
@@ -121,25 +131,27 @@ static GstNppRectangle tile_of(GstNppRectangle whole, int tile) {
 /* The step from a pixel to its neighbour. It is diagonal, so that it crosses both upright and level
  * edges. */
 static GstNppRectangle step_of(const GstNppFrame *frame) {
+  GstNppRectangle roi = roi_of(frame);
   int step = MAX(frame->width / WIDTH_PER_STEP, 1);
-  return (GstNppRectangle){step < frame->roi.width ? step : 0, step < frame->roi.height ? step : 0};
+  return (GstNppRectangle){step < roi.width ? step : 0, step < roi.height ? step : 0};
 }
 
 static void lay_out_areas(WatchTiles *tiles, const GstNppFrame *frame, const Sampling *sampling) {
+  GstNppRectangle roi = roi_of(frame);
   g_array_set_size(tiles->areas, 1 + frame->n_regions + WATCH_TILES);
   NppStatsArea *area = &g_array_index(tiles->areas, NppStatsArea, 0);
-  *area++ = area_of(sampling, frame->roi, 0);
+  *area++ = area_of(sampling, roi, 0);
   for (guint i = 0; i < frame->n_regions; i++)
-    *area++ = area_of(sampling, frame->regions[i].rectangle, REGION_MEASURE);
+    *area++ = area_of(sampling, region_of(frame, i), REGION_MEASURE);
 
   GstNppRectangle step = step_of(frame);
   Sampling sparse = edge_sampling_of(sampling);
   for (int i = 0; i < WATCH_TILES; i++) {
-    GstNppRectangle tile = tile_of(frame->roi, i);
+    GstNppRectangle tile = tile_of(roi, i);
     *area++ = area_of(sampling, tile, TILE_MEASURE);
     /* Neighbours stay inside the roi. */
-    tile.width = MIN(tile.width, frame->roi.x + frame->roi.width - step.x - tile.x);
-    tile.height = MIN(tile.height, frame->roi.y + frame->roi.height - step.y - tile.y);
+    tile.width = MIN(tile.width, roi.x + roi.width - step.x - tile.x);
+    tile.height = MIN(tile.height, roi.y + roi.height - step.y - tile.y);
     tiles->edge_areas[i] = area_of(&sparse, tile, EDGE_MEASURE);
   }
 }

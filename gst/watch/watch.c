@@ -12,6 +12,7 @@
  * to the stream's life. */
 #include "gst/watch/watch.h"
 
+#include "gst/caps.h"
 #include "gst/watch/report.h"
 #include "gst/watch/tiles.h"
 #include "gst/watch/watchdog.h"
@@ -64,9 +65,8 @@ static WatchMoment later(WatchMoment moment, GstClockTime duration, guint64 fram
 static GstClockTime duration_of(const GstNppFrame *frame) {
   if (GST_CLOCK_TIME_IS_VALID(frame->duration))
     return frame->duration;
-  if (frame->info->fps_n <= 0)
-    return 0;
-  return gst_util_uint64_scale_int(GST_SECOND, frame->info->fps_d, frame->info->fps_n);
+  GstClockTime period = gst_npp_caps_get_period(frame->info);
+  return GST_CLOCK_TIME_IS_VALID(period) ? period : 0;
 }
 
 /* Places a moment after the latest measured frame: by running time, or where that is missing or
@@ -367,6 +367,7 @@ static void gst_npp_watch_class_init(GstNppWatchClass *class) {
   GstNppBaseClass *base = GST_NPP_BASE_CLASS(class);
   base->message_name = "nppwatch";
   base->columns = watch_report_columns;
+  base->skips_bottom_fields = TRUE;
   base->choose = choose;
   base->add_images = add_images;
   base->measured = measured;

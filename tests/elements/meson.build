@@ -30,7 +30,8 @@ endif
 # Each runs on every backend present, and again on the stand-in driver. The value is its suites.
 element_tests = {
   'figures': [], 'random': [], 'refusals': [], 'regions': [], 'stream': [], 'pairing': [],
-  'caps': [], 'labels': [], 'masks': [], 'chaos': [], 'endurance': ['slow'], 'steering': [], 'backlog': [],
+  'caps': [], 'labels': [], 'masks': [], 'chaos': [], 'endurance': ['slow'],
+  'steering': [], 'backlog': [], 'fields': [],
 }
 if gst_cuda_dep.found()
   element_tests += {'cuda': ['gpu']}
