@@ -4,6 +4,8 @@
 
 #include "cpu/kernels.h"
 
+#include <string.h>
+
 static inline Rows rows_at(Rows rows, size_t x_bytes, size_t y) {
   return (Rows){rows.first ? row_of(rows, y) + x_bytes : NULL, rows.stride};
 }
@@ -74,4 +76,10 @@ static inline bool join_rows(Block *block, size_t pixel_bytes) {
     block->height = 1;
   }
   return can_join;
+}
+
+static inline void copy_block(Block block, size_t pixel_bytes) {
+  join_rows(&block, pixel_bytes);
+  for (size_t y = 0; y < block.height; y++)
+    memcpy(row_of(block.copy, y), row_of(block.pixels, y), block.width * pixel_bytes);
 }

@@ -79,14 +79,18 @@ typedef void AddTotals(const Format *format, const Block *block, NppStatsMeasure
  */
 typedef void CountValues(const Format *format, const Block *block, const Table *tables);
 
-/* Up to MAP_STRIP_ROWS rows of a map, as samples with no regard to channels. There are at least as
- * many in a row as a vector has words. */
+/* Up to MAP_STRIP_ROWS rows of a map, as samples with no regard to channels. A row is at least a
+ * vector long. */
 typedef struct {
   Rows samples;
   Rows others;           /* if given, the distances to these are measured */
   Rows mask, other_mask; /* a byte for each sample; a distance needs both */
   size_t width, height;
-  Ahead ahead; /* as many rows to fetch meanwhile, if any */
+  /* What to fetch meanwhile: an address for each vector of each row. */
+  struct {
+    uintptr_t first;
+    ptrdiff_t column_step, row_step;
+  } ahead;
 } Strip;
 
 /* What is gathered for each column of samples. A map has fewer than 2^16 rows and each term is
@@ -97,9 +101,13 @@ typedef enum {
   COLUMN_SQUARES,       /* their lower 16 bits */
   COLUMN_UPPER_SQUARES, /* only for 16-bit samples */
   COLUMN_MAX,
-  COLUMN_INVERSE_MIN, /* the largest UINT16_MAX - value; not for distances */
+  COLUMN_INVERSE_MIN, /* the largest value with all bits of its sample flipped; not for distances */
   COLUMN_TOTALS,
 } ColumnTotal;
+
+static inline bool is_largest(ColumnTotal total) {
+  return total == COLUMN_MAX || total == COLUMN_INVERSE_MIN;
+}
 
 typedef struct {
   uint32_t *first;

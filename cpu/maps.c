@@ -45,7 +45,7 @@ static Sizes sizes_of(const Task *task) {
   return (Sizes){
       whole_lines((samples + NPPSTATS_MAX_CHANNELS) * sizeof(uint32_t) + MAX_VECTOR_BYTES),
       whole_lines(cells * sizeof(Span)), whole_lines(cells * sizeof(uint64_t)),
-      spreads_mask ? whole_lines(samples) : 0};
+      spreads_mask ? whole_lines(samples + LINE_BYTES) : 0};
 }
 
 size_t nppstats_map_scratch_bytes(const Task *task) {
@@ -96,11 +96,11 @@ static void begin_cell_row(MapRun *run) {
 
 bool nppstats_map_begin(MapRun *run, const Kernels *kernels, const Format *format, const Task *task,
                         void *scratch, uint64_t *cell_totals) {
-  /* The kernels take a word for each sample, and a gradient has no steps at the last pixel. */
-  size_t row_words = (task->width - 1) * format->channels * sizeof(uint16_t);
-  if (row_words < kernels->vector_bytes)
+  /* A gradient has no steps at the last pixel. */
+  size_t row_bytes = (task->width - 1) * format->pixel_bytes;
+  if (row_bytes < kernels->vector_bytes)
     kernels = &nppstats_portable_kernels;
-  if (row_words < kernels->vector_bytes)
+  if (row_bytes < kernels->vector_bytes)
     return false;
 
   *run = (MapRun){kernels, format, task, cell_totals};
@@ -126,30 +126,51 @@ bool nppstats_map_begin(MapRun *run, const Kernels *kernels, const Format *forma
 
 /* ---- Summing a strip ---- */
 
-static inline void spread_row(uint8_t *restrict samples, const uint8_t *restrict pixels,
-                              size_t width, unsigned channels) {
-  for (size_t x = 0; x < width; x++) {
-    for (unsigned c = 0; c < channels; c++)
-      samples[x * channels + c] = pixels[x];
-  }
+/* Writes each byte four times, and lets the next pixel overwrite those that are too many. */
+static void spread_pixels(uint8_t *samples, const uint8_t *pixels, size_t width, size_t channels) {
+  for (size_t x = 0; x < width; x++)
+    memcpy(samples + x * channels, &(uint32_t){pixels[x] * 0x01010101U}, sizeof(uint32_t));
 }
 
-/* The number of channels is a constant in each call, so that the loop is vectorised. */
-static Rows spread_mask(const MapRun *run, Rows mask, size_t height) {
-  for (size_t y = 0; y < height; y++) {
-    uint8_t *row = row_of(run->sample_mask, y);
-    if (run->format->channels == 2)
-      spread_row(row, row_of(mask, y), run->task->width, 2);
-    else if (run->format->channels == 3)
-      spread_row(row, row_of(mask, y), run->task->width, 3);
+static bool is_run(const uint8_t *pixels) {
+  uint64_t halves[2];
+  memcpy(halves, pixels, sizeof halves);
+  return halves[0] == halves[1] && halves[0] == pixels[0] * UINT64_C(0x0101010101010101);
+}
+
+/* Masks are mostly long runs. This writes up to a line past the end. */
+static void spread_row(uint8_t *samples, const uint8_t *pixels, size_t width, size_t channels) {
+  const size_t run = 2 * sizeof(uint64_t);
+  size_t x = 0;
+  for (; x + run <= width; x += run) {
+    if (is_run(pixels + x))
+      memset(samples + x * channels, pixels[x], run * NPPSTATS_MAX_CHANNELS);
     else
-      spread_row(row, row_of(mask, y), run->task->width, 4);
+      spread_pixels(samples + x * channels, pixels + x, run, channels);
   }
+  spread_pixels(samples + x * channels, pixels + x, width - x, channels);
+}
+
+static Rows spread_mask(const MapRun *run, Rows mask, size_t height) {
+  for (size_t y = 0; y < height; y++)
+    spread_row(row_of(run->sample_mask, y), row_of(mask, y), run->task->width,
+               run->format->channels);
   return run->sample_mask;
 }
 
+/* Memory is several times slower down a column than along its rows. So the strip below is fetched
+ * in one run, unless most of that would lie beside the map. */
+static void aim_ahead(const MapRun *run, Rows rows, size_t height, Strip *strip) {
+  ptrdiff_t vector = run->kernels->vector_bytes;
+  ptrdiff_t row_bytes = (ptrdiff_t)(strip->width * run->format->sample_bytes);
+  bool in_one_run = rows.stride > 0 && rows.stride < 2 * row_bytes;
+  strip->ahead.first = further_on(rows, height, 0).first;
+  strip->ahead.row_step = in_one_run ? vector * rows.stride / row_bytes : rows.stride;
+  strip->ahead.column_step = in_one_run ? strip->ahead.row_step * (ptrdiff_t)height : vector;
+}
+
 /* `block` has the strip's rows, and its mask has a byte for each sample. */
-static void add_pass(const MapRun *run, const PassRun *pass, const Block *block, bool is_first) {
+static void add_pass(const MapRun *run, const PassRun *pass, const Block *block) {
   const Format *format = run->format;
   const MapPass *kind = pass->pass;
   Strip strip = {.samples = block->pixels,
@@ -163,10 +184,24 @@ static void add_pass(const MapRun *run, const PassRun *pass, const Block *block,
   else if (kind->right || kind->down)
     strip.others = rows_at(block->pixels, kind->right * format->pixel_bytes, kind->down);
   strip.other_mask = rows_at(block->mask, kind->right * format->channels, kind->down);
-  if (kind->to_reference || is_first)
-    strip.ahead =
-        further_on(kind->to_reference ? block->reference : block->pixels, block->height, 0);
+  aim_ahead(run, kind->to_reference ? block->reference : block->pixels, block->height, &strip);
   run->kernels->add_columns(format, &strip, pass->measure, pass->columns);
+}
+
+static void add_passes(const MapRun *run, size_t height) {
+  const Task *task = run->task;
+  size_t pixel_bytes = run->format->pixel_bytes;
+  Block image = block_of_image(task->image);
+  if (!(task->measure & NPPSTATS_MEASURE_DIFF))
+    image.reference.first = NULL;
+  Block block =
+      block_within(&image, pixel_bytes, task->x, task->y + run->next_y, task->width, height);
+  if (run->sample_mask.first)
+    block.mask = spread_mask(run, block.mask, MIN(height + 1, task->height - run->next_y));
+  for (size_t i = 0; i < MAP_PASSES; i++) {
+    if (run->passes[i].totals)
+      add_pass(run, &run->passes[i], &block);
+  }
 }
 
 static void add_strip(MapRun *run) {
@@ -177,18 +212,7 @@ static void add_strip(MapRun *run) {
   size_t rows_left = run->rows.end - run->next_y;
   size_t strips_left = (rows_left - 1) / most_rows + 1;
   size_t height = rows_left / strips_left;
-
-  Block image = block_of_image(task->image);
-  if (!(task->measure & NPPSTATS_MEASURE_DIFF))
-    image.reference.first = NULL;
-  Block block =
-      block_within(&image, pixel_bytes, task->x, task->y + run->next_y, task->width, height);
-  if (run->sample_mask.first)
-    block.mask = spread_mask(run, block.mask, MIN(height + 1, task->height - run->next_y));
-  for (size_t i = 0; i < MAP_PASSES; i++) {
-    if (run->passes[i].totals)
-      add_pass(run, &run->passes[i], &block, i == 0);
-  }
+  add_passes(run, height);
   run->next_y += height;
 }
 
@@ -202,8 +226,7 @@ static uint64_t *cells_of(const MapRun *run, unsigned channel, unsigned word) {
 static void fold(const MapRun *run, const PassRun *pass, unsigned channel, ColumnTotal total,
                  uint64_t *cells) {
   run->kernels->fold_columns(columns_of(pass->columns, total) + channel, run->format->channels,
-                             pass->spans, run->task->map->across.cells,
-                             total == COLUMN_MAX || total == COLUMN_INVERSE_MIN, cells);
+                             pass->spans, run->task->map->across.cells, is_largest(total), cells);
 }
 
 static void finish_channel(const MapRun *run, const PassRun *pass, unsigned channel) {
@@ -234,7 +257,7 @@ static void finish_channel(const MapRun *run, const PassRun *pass, unsigned chan
     const uint64_t *counts = cells_of(run, channel, words->count);
     uint64_t *mins = cells_of(run, channel, words->min);
     for (size_t i = 0; i < n_cells; i++)
-      mins[i] = counts[i] ? UINT16_MAX - mins[i] : 0;
+      mins[i] = counts[i] ? (run->format->sample_bytes == 2 ? UINT16_MAX : UINT8_MAX) - mins[i] : 0;
   }
 }
 
@@ -261,4 +284,51 @@ void nppstats_map_run_strip(MapRun *run) {
   run->cell_row++;
   if (!nppstats_map_is_done(run))
     begin_cell_row(run);
+}
+
+/* ---- An area's totals from its cells ---- */
+
+/* Cells of subsampled chroma may share a sample. */
+static bool tiles(Axis axis, size_t samples) {
+  size_t covered = 0;
+  for (uint32_t cell = 0; cell < axis.cells; cell++) {
+    Span span = cell_span(axis, cell);
+    covered += span.end - span.first;
+  }
+  return covered == samples;
+}
+
+bool nppstats_map_can_pool(const MapRun *run, const Task *area) {
+  const Task *task = run->task;
+  return task->map->operation == NPPSTATS_MAP_MOMENTS && task->x == area->x && task->y == area->y &&
+         task->width == area->width && task->height == area->height &&
+         !(area->measure & ~task->measure & ~NPPSTATS_MEASURE_BINS) &&
+         map_cells(task->map) * POOLED_CELL_PIXELS <= area->width * area->height &&
+         tiles(task->map->across, task->width) && tiles(task->map->down, task->height);
+}
+
+static uint64_t pool_word(RawWord word, const uint64_t *cells, const uint64_t *counts,
+                          size_t n_cells) {
+  uint64_t total = word == RAW_MIN ? INT64_MAX : 0;
+  for (size_t i = 0; i < n_cells; i++) {
+    if (word == RAW_MIN)
+      total = counts[i] ? MIN(total, cells[i]) : total;
+    else
+      total = word == RAW_MAX || word == RAW_DIFF_MAX ? MAX(total, cells[i]) : total + cells[i];
+  }
+  return total;
+}
+
+void nppstats_map_pool(const MapRun *run, RawTotals *totals) {
+  const MapPlan *map = run->task->map;
+  const uint64_t *cells = run->cell_totals;
+  for (unsigned channels = map->channels; channels; channels &= channels - 1) {
+    unsigned channel = __builtin_ctz(channels);
+    for (RawWord word = 0; word < RAW_WORDS; word++) {
+      if (wants(run, word))
+        totals[channel].word[word].whole =
+            pool_word(word, cells + map_array(map, channel, word),
+                      cells + map_array(map, channel, RAW_COUNT), map_cells(map));
+    }
+  }
 }

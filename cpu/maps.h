@@ -1,7 +1,6 @@
 /* The cells of a map, measured a strip at a time so that other tasks can share its rows. */
 #pragma once
 
-#include "cpu/buffer.h"
 #include "cpu/kernels.h"
 
 /* An operation goes over each strip this often. */
@@ -43,3 +42,8 @@ static inline bool nppstats_map_is_done(const MapRun *run) {
 }
 
 void nppstats_map_run_strip(MapRun *run);
+
+/* Whether the cells tile the area and have all its totals, so that it need not gather them too. */
+bool nppstats_map_can_pool(const MapRun *run, const Task *area);
+/* Once the map is done. */
+void nppstats_map_pool(const MapRun *run, RawTotals *totals);

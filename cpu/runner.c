@@ -63,11 +63,13 @@ static void run_block(const Runner *runner, const Block *block, NppStatsMeasure 
                       RawTotals *totals) {
   const Format *format = &runner->format;
   NppStatsMeasure sums = measure & ~NPPSTATS_MEASURE_BINS;
-  if (sums || block->mask.first || block->copy.first) {
+  if (sums || block->mask.first) {
     AddTotals *add =
         format->sample_bytes <= 2 ? runner->kernels->add_narrow : runner->kernels->add_wide;
     add(format, block, sums, totals);
   } else {
+    if (block->copy.first)
+      copy_block(*block, format->pixel_bytes);
     for (unsigned c = 0; c < format->channels; c++)
       totals[c].word[RAW_COUNT].whole += block->width * block->height;
   }

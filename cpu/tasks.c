@@ -6,7 +6,6 @@
 #include "cpu/runner.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool are_side_by_side(const Task *left, const Task *right) {
   return left->image == right->image && left->x + left->width == right->x && left->y == right->y &&
@@ -24,11 +23,9 @@ static void copy_strip(const Runner *runner, const Task *first, const Task *last
                        size_t height) {
   const Block *image = &runner->image;
   size_t pixel_bytes = runner->format.pixel_bytes;
-  Block rows = block_within(&(Block){image->pixels, .copy = image->copy}, pixel_bytes, first->x,
-                            top, last->x + last->width - first->x, height);
-  join_rows(&rows, pixel_bytes);
-  for (size_t y = 0; y < rows.height; y++)
-    memcpy(row_of(rows.copy, y), row_of(rows.pixels, y), rows.width * pixel_bytes);
+  copy_block(block_within(&(Block){image->pixels, .copy = image->copy}, pixel_bytes, first->x, top,
+                          last->x + last->width - first->x, height),
+             pixel_bytes);
 }
 
 static void run_strip(const Runner *runner, const Task *first, const Task *last, size_t top,
@@ -113,9 +110,9 @@ static void follow_with_area(const Runner *runner, Sweep *sweep, size_t row) {
 }
 
 /* The maps lead, since they fetch a whole strip ahead while they do their arithmetic. */
-static void run_sweep(const Runner *runner, Sweep *sweep) {
-  if (sweep->area && !nppstats_task_begin(runner, sweep->area))
-    sweep->area = NULL;
+static void go_down(const Runner *runner, Sweep *sweep) {
+  if (sweep->area)
+    nppstats_task_begin(runner, sweep->area);
   for (MapRun *map; (map = hindmost_map(sweep));) {
     if (sweep->area)
       follow_with_area(runner, sweep, next_row_of(map));
@@ -125,6 +122,22 @@ static void run_sweep(const Runner *runner, Sweep *sweep) {
     follow_with_area(runner, sweep, SIZE_MAX);
     nppstats_task_end(runner, sweep->area);
   }
+}
+
+/* An area that takes its totals from a map's cells is left with its bins and its copy. */
+static void run_sweep(const Runner *runner, Sweep sweep) {
+  const MapRun *map = sweep.maps;
+  while (sweep.area && map < sweep.maps + sweep.n_maps && !nppstats_map_can_pool(map, sweep.area))
+    map++;
+  if (!sweep.area || map == sweep.maps + sweep.n_maps) {
+    go_down(runner, &sweep);
+    return;
+  }
+  Task rest = *sweep.area;
+  rest.measure &= NPPSTATS_MEASURE_BINS;
+  sweep.area = &rest;
+  go_down(runner, &sweep);
+  nppstats_map_pool(map, runner->totals + rest.totals);
 }
 
 static void run_maps(const Runner *runner, const Task *area, const Task *task, const Task *end) {
@@ -138,7 +151,7 @@ static void run_maps(const Runner *runner, const Task *area, const Task *task, c
       else
         nppstats_reference_map(runner->plan, task, runner->cell_totals);
     }
-    run_sweep(runner, &sweep);
+    run_sweep(runner, sweep);
   }
 }
 

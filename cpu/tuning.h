@@ -15,6 +15,8 @@
 
 /* The most rows in a strip of a map. A wide one has as few as a quarter, to fit STRIP_BYTES. */
 #define MAP_STRIP_ROWS 32
+/* Cells from this size are quicker to pool than their pixels are to measure again. */
+#define POOLED_CELL_PIXELS 128
 /* Maps of an image that share one pass over its rows. Each needs scratch of its own. */
 #define MAPS_IN_A_SWEEP 4
 

@@ -96,8 +96,9 @@ INLINE Words max_words(Words a, Words b) {
   return (Words)X86(max_epu16)((Native)a, (Native)b);
 }
 
-INLINE Words distances_of(Words a, Words b) {
-  return max_words(a, b) - min_words(a, b);
+INLINE Bytes distances(bool words, Bytes a, Bytes b) {
+  return words ? (Bytes)(max_words((Words)a, (Words)b) - min_words((Words)a, (Words)b))
+               : max_bytes(a, b) - min_bytes(a, b);
 }
 
 INLINE Words upper_squares_of(Words words) {

@@ -2,11 +2,10 @@
  * channels. Only once for each row of cells are the columns folded into those. */
 #include "cpu/vector/vector.h"
 
-#define WORDS (VECTOR_BYTES / sizeof(uint16_t))
 #define LANES (VECTOR_BYTES / sizeof(uint32_t))
 
-/* A byte from each row then fits a word. */
-G_STATIC_ASSERT(MAP_STRIP_ROWS <= 256);
+/* A count then fits a byte, and a sum of bytes a word. */
+G_STATIC_ASSERT(MAP_STRIP_ROWS <= 255);
 
 /* The compile-time choices of one copy of the loop. */
 typedef struct {
@@ -19,9 +18,12 @@ typedef struct {
   Words wrapped, upper;
 } Tally;
 
+/* Of one vector of samples. Words have one tally. Bytes have the sums of the even and the odd ones
+ * in one tally, and a tally of squares for each. */
 typedef struct {
-  Words count, max, inverse_min;
-  Tally sum, squares, upper_squares;
+  Bytes count, max, inverse_min;
+  Tally sum;
+  Tally squares[2]; /* of words, the lower and the upper 16 bits */
 } Sums;
 
 typedef struct {
@@ -30,114 +32,163 @@ typedef struct {
   bool swap_bytes;
 } Decoding;
 
-INLINE Words load_values(Variant variant, const Decoding *decoding, const uint8_t *row, size_t x) {
+INLINE Bytes load_values(Variant variant, const Decoding *decoding, const uint8_t *from) {
+  Words words = (Words)load(from);
   if (!variant.words)
-    return load_widened(row + x);
-  Words words = (Words)load(row + 2 * x);
+    return (Bytes)words;
   if (G_UNLIKELY(decoding->swap_bytes))
     words = words << 8 | words >> 8;
   /* The bits that cross from one word into the other are above the value's. */
-  return (Words)((Lanes)words >> decoding->shift) & decoding->value_bits;
+  return (Bytes)((Words)((Lanes)words >> decoding->shift) & decoding->value_bits);
 }
 
-INLINE void add_term(Tally *tally, Words term, bool is_byte) {
+INLINE Bytes load_gaps(Variant variant, const uint8_t *mask) {
+  return variant.words ? (Bytes)(load_widened(mask) == 0) : (Bytes)(load(mask) == 0);
+}
+
+INLINE void add_term(Tally *tally, Words term) {
   tally->wrapped += term;
-  if (!is_byte)
-    tally->upper += term >> 8;
+  tally->upper += term >> 8;
 }
 
-INLINE void add_row(Variant variant, const Decoding *decoding, const Strip *strip, size_t x,
-                    size_t y, Sums *sums) {
-  Words values = load_values(variant, decoding, row_of(strip->samples, y), x);
+/* Adds the first row of `rows`. */
+INLINE void add_row(Variant variant, const Decoding *decoding, const Strip *rows, Sums *sums) {
+  Bytes values = load_values(variant, decoding, rows->samples.first);
   if (variant.distances)
-    values = distances_of(values, load_values(variant, decoding, row_of(strip->others, y), x));
-  Words keep = ~(Words){0};
+    values = distances(variant.words, values, load_values(variant, decoding, rows->others.first));
+  Bytes gaps = {0};
   if (variant.masked) {
-    Words marks = load_widened(row_of(strip->mask, y) + x);
+    gaps = load_gaps(variant, rows->mask.first);
     if (variant.distances)
-      marks *= load_widened(row_of(strip->other_mask, y) + x);
-    keep = (Words)(marks != 0);
-    sums->count -= keep;
+      gaps |= load_gaps(variant, rows->other_mask.first);
+    sums->count += gaps + 1;
   }
   if (variant.measure & NPPSTATS_MEASURE_RANGE && !variant.distances)
-    sums->inverse_min = max_words(sums->inverse_min, ~values & keep);
-  values &= keep;
+    sums->inverse_min = larger(variant.words, sums->inverse_min, ~(values | gaps));
+  values &= ~gaps;
   if (variant.measure & NPPSTATS_MEASURE_RANGE)
-    sums->max = max_words(sums->max, values);
-  add_term(&sums->sum, values, !variant.words);
+    sums->max = larger(variant.words, sums->max, values);
+  Words words = (Words)values;
+  add_term(&sums->sum, words);
   if (variant.measure & NPPSTATS_MEASURE_SQUARES) {
-    add_term(&sums->squares, values * values, false);
-    if (variant.words)
-      add_term(&sums->upper_squares, upper_squares_of(values), false);
+    add_term(&sums->squares[0], variant.words ? words * words : (words & 0xff) * (words & 0xff));
+    add_term(&sums->squares[1],
+             variant.words ? upper_squares_of(words) : (words >> 8) * (words >> 8));
   }
 }
 
-INLINE void add_tally(uint32_t *columns, Tally tally, Words fresh) {
-  Words upper = tally.upper & fresh;
-  Words lower = (tally.wrapped & fresh) - (upper << 8);
-  for (size_t half = 0; half < 2; half++, columns += LANES) {
-    Lanes total = (Lanes)load(columns) + widen_words(lower, half) + (widen_words(upper, half) << 8);
-    memcpy(columns, &total, sizeof total);
-  }
+INLINE Words lower_of(Tally tally) {
+  return tally.wrapped - (tally.upper << 8);
 }
 
-INLINE void keep_larger(uint32_t *columns, Words words) {
-  for (size_t half = 0; half < 2; half++, columns += LANES) {
-    Words larger = max_words((Words)load(columns), (Words)widen_words(words, half));
-    memcpy(columns, &larger, sizeof larger);
-  }
-}
-
-/* `fresh` leaves out the columns that the vector before has added. */
-INLINE void add_sums(Variant variant, const Sums *sums, Words fresh, Columns columns, size_t x) {
-  if (variant.masked)
-    add_tally(columns_of(columns, COLUMN_COUNT) + x, (Tally){sums->count}, fresh);
-  add_tally(columns_of(columns, COLUMN_SUM) + x, sums->sum, fresh);
-  if (variant.measure & NPPSTATS_MEASURE_SQUARES) {
-    add_tally(columns_of(columns, COLUMN_SQUARES) + x, sums->squares, fresh);
-    if (variant.words)
-      add_tally(columns_of(columns, COLUMN_UPPER_SQUARES) + x, sums->upper_squares, fresh);
-  }
-  if (variant.measure & NPPSTATS_MEASURE_RANGE) {
-    keep_larger(columns_of(columns, COLUMN_MAX) + x, sums->max);
-    if (!variant.distances)
-      keep_larger(columns_of(columns, COLUMN_INVERSE_MIN) + x, sums->inverse_min);
-  }
-}
-
-/* Memory is several times slower down a column, so the rows ahead are fetched one after another. */
+/* A total for each of a vector's samples, in their order. Words fill half of it. */
 typedef struct {
-  Ahead rows;
-  size_t row_bytes, offset;
-  ptrdiff_t due;
-} RowFetcher;
+  Lanes parts[4];
+} Totals;
 
-INLINE void fetch_bytes(RowFetcher *fetcher, size_t bytes) {
-  for (fetcher->due += (ptrdiff_t)bytes; fetcher->due > 0; fetcher->due -= LINE_BYTES) {
-    prefetch(fetcher->rows.first + fetcher->offset);
-    fetcher->offset += LINE_BYTES;
-    if (fetcher->offset >= fetcher->row_bytes) {
-      fetcher->rows.first += fetcher->rows.stride;
-      fetcher->offset = 0;
-    }
+INLINE Totals from_words(Words words) {
+  return (Totals){{widen_words(words, false), widen_words(words, true)}};
+}
+
+INLINE Totals from_pairs(Words even, Words odd) {
+  Totals halves[2];
+  for (size_t i = 0; i < 2; i++)
+    halves[i] = from_words((Words)(widen_words(even, i) | widen_words(odd, i) << 16));
+  return (Totals){{halves[0].parts[0], halves[0].parts[1], halves[1].parts[0], halves[1].parts[1]}};
+}
+
+INLINE Totals from_samples(Variant variant, Bytes samples) {
+  Words words = (Words)samples;
+  return variant.words ? from_words(words) : from_pairs(words & 0xff, words >> 8);
+}
+
+INLINE Totals from_halves(Totals lower, Totals upper) {
+  for (size_t i = 0; i < G_N_ELEMENTS(lower.parts); i++)
+    lower.parts[i] += upper.parts[i] << 8;
+  return lower;
+}
+
+INLINE Totals from_tally(Tally tally) {
+  return from_halves(from_words(lower_of(tally)), from_words(tally.upper));
+}
+
+INLINE void add_totals(Variant variant, Columns columns, ColumnTotal total, Totals totals) {
+  uint32_t *to = columns_of(columns, total);
+  for (size_t i = 0; i < (variant.words ? 2 : 4); i++, to += LANES) {
+    Lanes before = (Lanes)load(to);
+    Lanes after = is_largest(total) ? (Lanes)max_words((Words)before, (Words)totals.parts[i])
+                                    : before + totals.parts[i];
+    memcpy(to, &after, sizeof after);
   }
+}
+
+INLINE void add_sums(Variant variant, const Sums *sums, Columns columns) {
+  const Tally *squares = sums->squares;
+  if (variant.masked)
+    add_totals(
+        variant, columns, COLUMN_COUNT,
+        from_samples(variant, variant.words ? (Bytes)((Words)sums->count >> 8) : sums->count));
+  add_totals(variant, columns, COLUMN_SUM,
+             variant.words ? from_tally(sums->sum)
+                           : from_pairs(lower_of(sums->sum), sums->sum.upper));
+  if (variant.measure & NPPSTATS_MEASURE_SQUARES && variant.words) {
+    add_totals(variant, columns, COLUMN_SQUARES, from_tally(squares[0]));
+    add_totals(variant, columns, COLUMN_UPPER_SQUARES, from_tally(squares[1]));
+  } else if (variant.measure & NPPSTATS_MEASURE_SQUARES) {
+    add_totals(variant, columns, COLUMN_SQUARES,
+               from_halves(from_pairs(lower_of(squares[0]), lower_of(squares[1])),
+                           from_pairs(squares[0].upper, squares[1].upper)));
+  }
+  if (variant.measure & NPPSTATS_MEASURE_RANGE)
+    add_totals(variant, columns, COLUMN_MAX, from_samples(variant, sums->max));
+  if (variant.measure & NPPSTATS_MEASURE_RANGE && !variant.distances)
+    add_totals(variant, columns, COLUMN_INVERSE_MIN, from_samples(variant, sums->inverse_min));
+}
+
+/* Leaves out the first bytes of a vector. Taking an extreme twice does no harm. */
+INLINE void drop_bytes(Sums *sums, uint8_t bytes) {
+  Words kept = (Words)(places() >= bytes);
+  Words even = (kept & 0xff) * 0x101;
+  Words odd = (kept >> 8) * 0x101;
+  sums->count &= (Bytes)kept;
+  Words upper = sums->sum.upper & odd;
+  sums->sum = (Tally){(lower_of(sums->sum) & even) + (upper << 8), upper};
+  sums->squares[0] = (Tally){sums->squares[0].wrapped & even, sums->squares[0].upper & even};
+  sums->squares[1] = (Tally){sums->squares[1].wrapped & odd, sums->squares[1].upper & odd};
+}
+
+INLINE Rows moved_rows(bool are_used, Rows rows, size_t bytes, size_t y) {
+  return (Rows){are_used ? row_of(rows, y) + bytes : NULL, rows.stride};
+}
+
+INLINE Strip moved(Variant variant, Strip strip, size_t x, size_t y) {
+  return (Strip){moved_rows(true, strip.samples, x << variant.words, y),
+                 moved_rows(variant.distances, strip.others, x << variant.words, y),
+                 moved_rows(variant.masked, strip.mask, x, y),
+                 moved_rows(variant.masked && variant.distances, strip.other_mask, x, y)};
 }
 
 /* The strip is a copy, which stores to the columns cannot be taken to change. */
 INLINE void add_strip(Variant variant, const Format *format, Strip strip, Columns columns) {
   Decoding decoding = {(Words){0} + (uint16_t)((1U << format->depth) - 1), format->shift,
                        format->swap_bytes};
-  RowFetcher fetcher = {strip.ahead, strip.width << variant.words};
-  Words place = (Words)places() >> 1 & 0x7f;
-  for (size_t next = 0; next < strip.width; next += WORDS) {
-    size_t x = MIN(next, strip.width - WORDS);
-    if (strip.ahead.first)
-      fetch_bytes(&fetcher, strip.height * WORDS << variant.words);
+  size_t step = VECTOR_BYTES >> variant.words;
+  for (size_t next = 0; next < strip.width; next += step) {
+    /* The last vector overlaps the one before. */
+    size_t x = MIN(next, strip.width - step);
+    uintptr_t ahead = strip.ahead.first + next / step * strip.ahead.column_step;
     Sums sums = {0};
-#pragma GCC unroll 2
-    for (size_t y = 0; y < strip.height; y++)
-      add_row(variant, &decoding, &strip, x, y, &sums);
-    add_sums(variant, &sums, (Words)(place >= (uint16_t)(next - x)), columns, x);
+    Strip rows = moved(variant, strip, x, 0);
+    for (size_t y = 1;; y++, rows = moved(variant, rows, 0, 1)) {
+      prefetch(ahead);
+      ahead += strip.ahead.row_step;
+      add_row(variant, &decoding, &rows, &sums);
+      if (y == strip.height)
+        break;
+    }
+    if (G_UNLIKELY(x < next))
+      drop_bytes(&sums, (next - x) << variant.words);
+    add_sums(variant, &sums, (Columns){columns.first + x, columns.pitch});
   }
 }
 

@@ -61,14 +61,6 @@ typedef struct {
   bool copies;
 } Row;
 
-INLINE Bytes larger(Variant variant, Bytes a, Bytes b) {
-  return variant.words ? (Bytes)max_words((Words)a, (Words)b) : max_bytes(a, b);
-}
-
-INLINE Bytes smaller(Variant variant, Bytes a, Bytes b) {
-  return variant.words ? (Bytes)min_words((Words)a, (Words)b) : min_bytes(a, b);
-}
-
 INLINE Bytes load_values(Variant variant, const Decoding *decoding, const uint8_t *row,
                          const Step *step) {
   const uint8_t *from = row + step->offset;
@@ -92,7 +84,7 @@ INLINE void add_moments(Variant variant, NppStatsMeasure wanted, Moments *moment
       moments->upper += squares >> 16;
   }
   if (wanted & RANGE)
-    moments->max = larger(variant, moments->max, values);
+    moments->max = larger(variant.words, moments->max, values);
 }
 
 G_STATIC_ASSERT(DIFF_SUM == SUM << 3 && DIFF_SQUARES == SQUARES << 3 && DIFF_MAX == RANGE << 3);
@@ -109,12 +101,11 @@ INLINE void add_step(Variant variant, const Decoding *decoding, Row row, const S
   Bytes values = load_values(variant, decoding, row.pixels, step);
   add_moments(variant, variant.measure, &sums->value, values & keep);
   if (variant.measure & RANGE)
-    sums->min = smaller(variant, sums->min, values | ~keep);
+    sums->min = smaller(variant.words, sums->min, values | ~keep);
   if (variant.measure & DIFF) {
     Bytes others = load_values(variant, decoding, row.reference, step);
-    Words distances =
-        (Words)larger(variant, values, others) - (Words)smaller(variant, values, others);
-    add_moments(variant, variant.measure >> 3, &sums->diff, (Bytes)distances & keep);
+    add_moments(variant, variant.measure >> 3, &sums->diff,
+                distances(variant.words, values, others) & keep);
   }
   if (row.copies)
     memcpy(row.copy + step->offset, &raw, sizeof raw);

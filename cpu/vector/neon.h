@@ -29,8 +29,8 @@ INLINE Words max_words(Words a, Words b) {
   return vmaxq_u16(a, b);
 }
 
-INLINE Words distances_of(Words a, Words b) {
-  return vabdq_u16(a, b);
+INLINE Bytes distances(bool words, Bytes a, Bytes b) {
+  return words ? (Bytes)vabdq_u16((Words)a, (Words)b) : (Bytes)vabdq_u8(a, b);
 }
 
 INLINE Words upper_squares_of(Words words) {

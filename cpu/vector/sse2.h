@@ -53,8 +53,9 @@ INLINE Words max_words(Words a, Words b) {
   return b + (Words)_mm_subs_epu16((Native)a, (Native)b);
 }
 
-INLINE Words distances_of(Words a, Words b) {
-  return (Words)(_mm_subs_epu16((Native)a, (Native)b) | _mm_subs_epu16((Native)b, (Native)a));
+INLINE Bytes distances(bool words, Bytes a, Bytes b) {
+  return (Bytes)(words ? _mm_subs_epu16((Native)a, (Native)b) | _mm_subs_epu16((Native)b, (Native)a)
+                       : _mm_subs_epu8((Native)a, (Native)b) | _mm_subs_epu8((Native)b, (Native)a));
 }
 
 INLINE Words upper_squares_of(Words words) {

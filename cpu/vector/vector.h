@@ -68,7 +68,7 @@ INLINE Bytes min_bytes(Bytes a, Bytes b);
 INLINE Bytes max_bytes(Bytes a, Bytes b);
 INLINE Words min_words(Words a, Words b);
 INLINE Words max_words(Words a, Words b);
-INLINE Words distances_of(Words a, Words b);
+INLINE Bytes distances(bool words, Bytes a, Bytes b);
 /* The upper 16 bits of each square. */
 INLINE Words upper_squares_of(Words words);
 
@@ -106,3 +106,11 @@ INLINE Doubles widen_integers(Integers integers);
 #else
 #error "The CPU kernels need 64-bit x86 or ARM"
 #endif
+
+INLINE Bytes larger(bool words, Bytes a, Bytes b) {
+  return words ? (Bytes)max_words((Words)a, (Words)b) : max_bytes(a, b);
+}
+
+INLINE Bytes smaller(bool words, Bytes a, Bytes b) {
+  return words ? (Bytes)min_words((Words)a, (Words)b) : min_bytes(a, b);
+}
