@@ -43,10 +43,8 @@ class Damage(FilmTest):
                 "tail": whole[:start] + bytes(len(whole) - start),
                 "cut": whole[:start],
             }.items():
-                # A broadcast declares no length, so its end shows only in a frame cut in two.
-                if harm == "hole" or not name.endswith(".ts"):
-                    with self.subTest(name, harm=harm):
-                        self.assert_damaged(self.write(f"{harm}-{name}", data))
+                with self.subTest(name, harm=harm):
+                    self.assert_damaged(self.write(f"{harm}-{name}", data))
 
     def test_a_file_cut_between_two_frames_is_truncated(self):
         for name, marker, before in [("a.avi", b"\xff\xd8", 8), ("a.mov", b"\xff\xd8", 0)]:
@@ -99,7 +97,7 @@ class Damage(FilmTest):
 
     def test_longer_sound_an_edit_list_and_a_streamed_header_are_no_truncation(self):
         self.film("a.mp4", f"{X264} -g 25")
-        for name in ["b.mp4", "b.mkv", "b.flv", "b.avi", "b.ts", "b.mov"]:
+        for name in ["b.mp4", "b.mkv", "b.flv", "b.avi", "b.ts", "b.m2ts", "b.mov"]:
             self.ffmpeg(f"-i a.mp4 {SOUND} -c:v copy -c:a aac {name}")
             self.assertEqual(len(self.analyze(name)), 50)
         self.ffmpeg("-ss 0.61 -i a.mp4 -c copy c.mp4")
@@ -113,6 +111,9 @@ class Damage(FilmTest):
             self.write(name, b"Just a few words about a video.\n" * 99)
             said = self.refuses("analyze", name, saying=[name])
             self.assertNotRegex(said, "damaged|truncated")
+        key = "0123456789abcdef" * 2
+        locked = f"-encryption_scheme cenc-aes-ctr -encryption_key {key} -encryption_kid {key}"
+        self.refuses("analyze", self.film("a.mp4", f"{X264} {locked}"), saying=["encrypted"])
         self.write("a.mp4", self.contents(self.film("a.mp4"))[:9000])
         self.refuses("analyze", "a.mp4", saying=["header is truncated or damaged"])
 

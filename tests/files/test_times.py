@@ -39,6 +39,12 @@ class Times(FilmTest):
             parts = [self.film(f"{n}.ts", f"{codec} -output_ts_offset {n}", 0.4) for n in starts]
             self.assert_times(self.write("all.ts", *map(self.contents, parts)), 60)
 
+    def test_a_broadcast_may_go_on_as_another_stream(self):
+        for other in [f"{X264} -mpegts_start_pid 0x200", "-c:v mpeg2video", f"{X265} -mpegts_start_pid 0x300 -mpegts_pmt_start_pid 0x1100 -mpegts_service_id 7"]:
+            with self.subTest(other):
+                parts = [self.film("a.ts", X264, 8), self.film("b.ts", other, 1)]
+                self.assert_times(self.write("all.ts", *map(self.contents, parts)), 225)
+
     def test_dropped_frames_leave_their_time_empty(self):
         self.film("a.mkv", f"-vf \"select='not(between(n,10,39))'\" -vsync vfr {X264}")
         times = [row["stream-time"] // 40_000_000 for row in self.analyze("a.mkv")]

@@ -28,15 +28,17 @@ struct Demuxer {
 };
 
 static void hear(Listener *listener, const char *complaint) {
-  /* Integrity judges the first, and the rest are about other things than the pictures. */
-  static const char *const harmless[] = {"Packet corrupt", "imestamp", "ubtitle", "udio",
+  /* About other things than the pictures. */
+  static const char *const harmless[] = {"imestamp", "ubtitle", "udio",
                                          "metadata",       "index",    NULL};
   static const char *const cut_off[] = {"partial file", "ended prematurely", NULL};
   Demuxer *demuxer = (Demuxer *)listener;
   /* What matters in a header makes opening fail. */
   if (!demuxer->is_open || listener_mentions(complaint, harmless))
     return;
-  if (listener_mentions(complaint, cut_off))
+  if (g_str_has_prefix(complaint, LISTENER_BREAK))
+    integrity_note_break(&demuxer->integrity, avio_tell(demuxer->container->pb));
+  else if (listener_mentions(complaint, cut_off))
     demuxer->is_cut_off = TRUE;
   else
     damage_add(demuxer->damage, complaint);
@@ -125,6 +127,12 @@ static void skip_to_key_frame(Demuxer *demuxer) {
     packet_free(g_queue_pop_head(&demuxer->ahead));
 }
 
+static gboolean is_encrypted(Demuxer *demuxer) {
+  const AVPacket *first = g_queue_peek_head(&demuxer->ahead);
+  return (first && av_packet_get_side_data(first, AV_PKT_DATA_ENCRYPTION_INFO, NULL)) ||
+         av_dict_get(demuxer->video->metadata, "enc_key_id", NULL, 0);
+}
+
 static gboolean open_container(Demuxer *demuxer, const char *name, GError **error) {
   demuxer->container = avformat_alloc_context();
   demuxer->container->opaque = demuxer;
@@ -139,6 +147,7 @@ Demuxer *demuxer_open(const char *name, Damage *damage, GError **error) {
   *demuxer = (Demuxer){{hear}, damage, .paths = g_ptr_array_new_with_free_func(g_free)};
   if (!open_container(demuxer, name, error))
     return NULL;
+  demuxer->integrity = (Integrity){demuxer->container, damage};
   demuxer->is_open = TRUE;
   avformat_find_stream_info(demuxer->container, NULL);
   demuxer->video = choose_video(demuxer);
@@ -147,13 +156,18 @@ Demuxer *demuxer_open(const char *name, Damage *damage, GError **error) {
                                                : "It has no streams, and may be truncated");
     return NULL;
   }
-  demuxer->integrity = (Integrity){demuxer->container, demuxer->video, damage};
+  demuxer->integrity.video = demuxer->video;
   skip_to_key_frame(demuxer);
+  if (is_encrypted(demuxer)) {
+    fail(error, "Its video is encrypted");
+    return NULL;
+  }
   return g_steal_pointer(&demuxer);
 }
 
 void demuxer_free(Demuxer *demuxer) {
   g_queue_clear_full(&demuxer->ahead, (GDestroyNotify)packet_free);
+  integrity_clear(&demuxer->integrity);
   avformat_close_input(&demuxer->container);
   g_ptr_array_unref(demuxer->paths);
   g_free(demuxer);

@@ -11,6 +11,8 @@
 #define SLACK ((gint64)(500 * GST_MSECOND))
 /* A break flags the packet before it, or with a parser's delay the one before that. */
 #define FLAG_REACH 2
+#define LONGEST_TS_PACKET 204
+#define TS_SYNC_BYTE 0x47
 #define ZERO_RUN 64
 
 static gboolean is_format(const Integrity *integrity, const char *name) {
@@ -65,16 +67,30 @@ static gboolean is_zeroed(const AVCodecParameters *codec, const AVPacket *packet
 
 /* ---- Lost packets ---- */
 
+void integrity_clear(Integrity *integrity) {
+  g_queue_clear(&integrity->breaks);
+}
+
+void integrity_note_break(Integrity *integrity, gint64 position) {
+  g_queue_push_tail(&integrity->breaks, GSIZE_TO_POINTER(position));
+}
+
+static gboolean starts_at_break(Integrity *integrity, const AVPacket *packet) {
+  gboolean is_at_break = FALSE;
+  while (packet->pos >= 0 && integrity->breaks.head &&
+         (gint64)GPOINTER_TO_SIZE(integrity->breaks.head->data) <= packet->pos + LONGEST_TS_PACKET)
+    is_at_break = (gint64)GPOINTER_TO_SIZE(g_queue_pop_head(&integrity->breaks)) > packet->pos;
+  return is_at_break;
+}
+
 static void judge_suspect(Integrity *integrity) {
-  gboolean is_join = is_format(integrity, "mpegts") || is_format(integrity, "hls");
-  is_join &= integrity->clean_start > integrity->suspect;
-  if (!is_join)
+  if (integrity->clean_start <= integrity->suspect)
     damage_add(integrity->damage, "packets are missing");
   integrity->suspect = 0;
 }
 
 /* MPEG-TS numbers its packets, and the numbers also jump where two whole recordings were joined.
- * There a key frame follows, either at once or on another clock altogether. */
+ * There the jump is at the very start of a key frame, which follows at once or on another clock. */
 static void follow_video(Integrity *integrity, const AVPacket *packet) {
   guint64 number = ++integrity->n_packets;
   gint64 step = 0;
@@ -87,7 +103,9 @@ static void follow_video(Integrity *integrity, const AVPacket *packet) {
                      step <= TIMELINE_LONGEST_HOLE;
   if (!integrity->suspect || !is_hole)
     integrity->longest_step = MAX(integrity->longest_step, step > TIMELINE_LONGEST_HOLE ? 0 : step);
-  if ((packet->flags & AV_PKT_FLAG_KEY) && !is_hole && number > 1)
+  /* A playlist's segments are read out of sight, and each may count afresh. */
+  gboolean may_be_join = starts_at_break(integrity, packet) || is_format(integrity, "hls");
+  if (may_be_join && (packet->flags & AV_PKT_FLAG_KEY) && !is_hole)
     integrity->clean_start = number;
   if (integrity->suspect && number >= integrity->suspect + FLAG_REACH)
     judge_suspect(integrity);
@@ -129,10 +147,21 @@ static gint64 declared_length(const Integrity *integrity) {
              : 0;
 }
 
+/* MPEG-TS declares no length, but is made of whole packets of one of two sizes. */
+static gboolean ends_in_whole_packet(AVIOContext *file) {
+  static const int sizes[] = {188, LONGEST_TS_PACKET};
+  int64_t end = avio_size(file);
+  for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+    if (end <= 0 || avio_seek(file, end - sizes[i], SEEK_SET) < 0 || avio_r8(file) == TS_SYNC_BYTE)
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean ends_inside_a_frame(const Integrity *integrity) {
   if (is_format(integrity, "yuv4mpegpipe"))
     return avio_tell(integrity->container->pb) > integrity->end_of_bytes + (int)strlen("FRAME\n");
-  return integrity->ends_in_half && !is_format(integrity, "mpegts");
+  return is_format(integrity, "mpegts") ? !ends_in_whole_packet(integrity->container->pb)
+                                        : integrity->ends_in_half;
 }
 
 static gboolean is_short_of_header(const Integrity *integrity, gint64 length) {

@@ -6,7 +6,7 @@ GST_DEBUG_CATEGORY_STATIC(ffmpeg_debug);
 
 /* Complaints that FFmpeg logs below the level of an error. */
 static const char *const understated[] = {"concealing", "Error parsing NAL unit",
-                                          "Skipping invalid undecodable NALU", "Packet corrupt",
+                                          "Skipping invalid undecodable NALU", LISTENER_BREAK,
                                           NULL};
 
 gboolean listener_mentions(const char *complaint, const char *const *phrases) {
@@ -26,7 +26,7 @@ static Listener *listener_of(void *context) {
 static void G_GNUC_PRINTF(3, 0)
     on_log(void *context, int tinted_level, const char *format, va_list arguments) {
   int level = tinted_level & 0xff;
-  if (level > AV_LOG_INFO)
+  if (level > AV_LOG_INFO && !g_str_has_prefix(format, LISTENER_BREAK))
     return;
   g_autofree char *line = g_strchomp(g_strdup_vprintf(format, arguments));
   GST_CAT_DEBUG(ffmpeg_debug, "%s", line);

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* MPEG-TS has just read a packet whose number does not follow from the last. */
+#define LISTENER_BREAK "Continuity check failed"
+
 typedef struct Listener Listener;
 
 /* The `opaque` of an AVFormatContext or AVCodecContext. `hear` runs on FFmpeg's threads too. */
