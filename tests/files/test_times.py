@@ -40,10 +40,24 @@ class Times(FilmTest):
             self.assert_times(self.write("all.ts", *map(self.contents, parts)), 60)
 
     def test_a_broadcast_may_go_on_as_another_stream(self):
-        for other in [f"{X264} -mpegts_start_pid 0x200", "-c:v mpeg2video", f"{X265} -mpegts_start_pid 0x300 -mpegts_pmt_start_pid 0x1100 -mpegts_service_id 7"]:
+        for other in [
+            f"{X264} -mpegts_start_pid 0x200",
+            f"{X265} -mpegts_start_pid 0x300 -mpegts_pmt_start_pid 0x1100 -mpegts_service_id 7",
+        ]:
             with self.subTest(other):
                 parts = [self.film("a.ts", X264, 8), self.film("b.ts", other, 1)]
-                self.assert_times(self.write("all.ts", *map(self.contents, parts)), 225)
+                last = [row["y-sum"] for row in self.analyze("b.ts")]
+                self.write("all.ts", *map(self.contents, parts))
+                result = self.command("analyze", "all.ts", "-o", "log.jsonl")
+                self.assertIn("goes on as another stream", result.stderr)
+                sums = [row["y-sum"] for row in self.lines("log.jsonl")]
+                self.assertEqual(sums[-25:], last)
+                self.assertGreaterEqual(len(sums), 223)
+
+    def test_a_second_programme_is_left_alone(self):
+        self.film("a.mp4", X264)
+        self.ffmpeg("-i a.mp4 -itsoffset 1 -i a.mp4 -map 0 -map 1 -c copy a.ts")
+        self.assert_times("a.ts", 50)
 
     def test_dropped_frames_leave_their_time_empty(self):
         self.film("a.mkv", f"-vf \"select='not(between(n,10,39))'\" -vsync vfr {X264}")

@@ -17,7 +17,9 @@ struct Demuxer {
   Listener listener;
   Damage *damage;
   AVFormatContext *container;
-  AVStream *video;
+  AVStream *video, *successor;
+  GHashTable *rivals; /* streams that have been seen to run beside it */
+  int64_t position;   /* of its latest packet */
   Integrity integrity;
   OpenFunc open_file;
   GPtrArray *paths;
@@ -29,8 +31,7 @@ struct Demuxer {
 
 static void hear(Listener *listener, const char *complaint) {
   /* About other things than the pictures. */
-  static const char *const harmless[] = {"imestamp", "ubtitle", "udio",
-                                         "metadata",       "index",    NULL};
+  static const char *const harmless[] = {"imestamp", "ubtitle", "udio", "metadata", "index", NULL};
   static const char *const cut_off[] = {"partial file", "ended prematurely", NULL};
   Demuxer *demuxer = (Demuxer *)listener;
   /* What matters in a header makes opening fail. */
@@ -83,6 +84,12 @@ static GList *look_ahead(Demuxer *demuxer, GList *link) {
   return demuxer->ahead.tail;
 }
 
+static AVPacket *take_ahead(Demuxer *demuxer) {
+  AVPacket *packet = g_queue_pop_head(&demuxer->ahead);
+  demuxer->bytes_ahead -= packet->size + sizeof *packet;
+  return packet;
+}
+
 /* FFmpeg also draws text files as pictures. */
 static gboolean is_video(const AVStream *stream) {
   enum AVCodecID codec = stream->codecpar->codec_id;
@@ -124,7 +131,31 @@ static void skip_to_key_frame(Demuxer *demuxer) {
   while (link && !is_key_frame(demuxer, link->data))
     link = look_ahead(demuxer, link);
   while (link && demuxer->ahead.head != link)
-    packet_free(g_queue_pop_head(&demuxer->ahead));
+    packet_free(take_ahead(demuxer));
+}
+
+static void begin_video(Demuxer *demuxer, AVStream *video) {
+  demuxer->video = video;
+  integrity_follow(&demuxer->integrity, video);
+  g_hash_table_remove_all(demuxer->rivals);
+  skip_to_key_frame(demuxer);
+}
+
+/* Whether the first packet ahead carries the broadcast on as another stream.
+ * The last packets of a stream that has stopped come only at the end of the file, out of place. */
+static gboolean starts_successor(Demuxer *demuxer) {
+  const AVPacket *packet = g_queue_peek_head(&demuxer->ahead);
+  AVStream *stream = demuxer->container->streams[packet->stream_index];
+  if (stream == demuxer->video || !g_str_equal(demuxer->container->iformat->name, "mpegts") ||
+      !is_video(stream) || packet->pos < demuxer->position ||
+      !g_hash_table_add(demuxer->rivals, stream))
+    return FALSE;
+  for (GList *link = demuxer->ahead.head; (link = look_ahead(demuxer, link));) {
+    const AVPacket *later = link->data;
+    if (later->stream_index == demuxer->video->index && later->pos > packet->pos)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean is_encrypted(Demuxer *demuxer) {
@@ -144,20 +175,22 @@ static gboolean open_container(Demuxer *demuxer, const char *name, GError **erro
 Demuxer *demuxer_open(const char *name, Damage *damage, GError **error) {
   listener_install();
   g_autoptr(Demuxer) demuxer = g_new(Demuxer, 1);
-  *demuxer = (Demuxer){{hear}, damage, .paths = g_ptr_array_new_with_free_func(g_free)};
+  *demuxer = (Demuxer){{hear},
+                       damage,
+                       .rivals = g_hash_table_new(NULL, NULL),
+                       .paths = g_ptr_array_new_with_free_func(g_free)};
   if (!open_container(demuxer, name, error))
     return NULL;
   demuxer->integrity = (Integrity){demuxer->container, damage};
   demuxer->is_open = TRUE;
   avformat_find_stream_info(demuxer->container, NULL);
-  demuxer->video = choose_video(demuxer);
-  if (!demuxer->video) {
+  AVStream *video = choose_video(demuxer);
+  if (!video) {
     fail(error, demuxer->container->nb_streams ? "There is no video in it"
                                                : "It has no streams, and may be truncated");
     return NULL;
   }
-  demuxer->integrity.video = demuxer->video;
-  skip_to_key_frame(demuxer);
+  begin_video(demuxer, video);
   if (is_encrypted(demuxer)) {
     fail(error, "Its video is encrypted");
     return NULL;
@@ -169,6 +202,7 @@ void demuxer_free(Demuxer *demuxer) {
   g_queue_clear_full(&demuxer->ahead, (GDestroyNotify)packet_free);
   integrity_clear(&demuxer->integrity);
   avformat_close_input(&demuxer->container);
+  g_hash_table_unref(demuxer->rivals);
   g_ptr_array_unref(demuxer->paths);
   g_free(demuxer);
 }
@@ -185,15 +219,26 @@ GPtrArray *demuxer_get_paths(const Demuxer *demuxer) {
   return demuxer->paths;
 }
 
+gboolean demuxer_go_on(Demuxer *demuxer) {
+  if (!demuxer->successor)
+    return FALSE;
+  begin_video(demuxer, g_steal_pointer(&demuxer->successor));
+  return TRUE;
+}
+
 AVPacket *demuxer_read(Demuxer *demuxer) {
-  AVPacket *packet = NULL;
-  while (
-      (packet = demuxer->ahead.head ? g_queue_pop_head(&demuxer->ahead) : read_packet(demuxer))) {
+  for (const GList *first; (first = look_ahead(demuxer, NULL));) {
+    if (starts_successor(demuxer)) {
+      demuxer->successor = demuxer->container->streams[((AVPacket *)first->data)->stream_index];
+      return NULL;
+    }
+    g_autoptr(AVPacket) packet = take_ahead(demuxer);
     integrity_check(&demuxer->integrity, packet);
     /* An empty packet would tell the decoder that the stream has ended. */
-    if (packet->stream_index == demuxer->video->index && packet->size > 0)
-      return packet;
-    packet_free(packet);
+    if (packet->stream_index == demuxer->video->index && packet->size > 0) {
+      demuxer->position = MAX(demuxer->position, packet->pos);
+      return g_steal_pointer(&packet);
+    }
   }
   integrity_finish(&demuxer->integrity);
   if (demuxer->is_cut_off)

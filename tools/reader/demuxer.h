@@ -19,5 +19,7 @@ GPtrArray *demuxer_get_paths(const Demuxer *demuxer);
 
 /* NULL at the end. A failure to read is damage, and ends the file. */
 AVPacket *demuxer_read(Demuxer *demuxer);
+/* After a NULL: whether the video goes on as another stream, which needs a decoder of its own. */
+gboolean demuxer_go_on(Demuxer *demuxer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Demuxer, demuxer_free)

@@ -105,8 +105,6 @@ gboolean input_open(AVFormatContext **container, const char *name, GError **erro
       path ? file_url(name, path, &options, error) : network_url(name, &options, error);
   if (!url)
     return FALSE;
-  /* A broadcast may carry on under other packet identifiers. */
-  av_dict_set_int(&options, "merge_pmt_versions", TRUE, 0);
   int code = avformat_open_input(container, url, NULL, &options);
   av_dict_free(&options);
   if (code < 0)

@@ -71,6 +71,11 @@ void integrity_clear(Integrity *integrity) {
   g_queue_clear(&integrity->breaks);
 }
 
+void integrity_follow(Integrity *integrity, AVStream *video) {
+  integrity->video = video;
+  integrity->n_packets = integrity->suspect = integrity->clean_start = 0;
+}
+
 void integrity_note_break(Integrity *integrity, gint64 position) {
   g_queue_push_tail(&integrity->breaks, GSIZE_TO_POINTER(position));
 }

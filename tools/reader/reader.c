@@ -13,6 +13,7 @@
 
 struct Reader {
   char *name;
+  gboolean use_nvdec;
   Film film;
   Damage *damage;
 
@@ -31,9 +32,23 @@ struct Reader {
   gboolean has_ended, is_stopping;
 };
 
+static gboolean open_decoder(Reader *reader) {
+  g_clear_pointer(&reader->decoder, decoder_free);
+  reader->decoder =
+      decoder_new(demuxer_get_video(reader->demuxer), reader->use_nvdec, (PacketFunc)demuxer_read,
+                  reader->demuxer, reader->damage, &reader->error);
+  return reader->decoder != NULL;
+}
+
 static Frame *decode(Reader *reader) {
   gint64 stamp = 0;
   Frame *frame = decoder_read(reader->decoder, &stamp, &reader->error);
+  while (!frame && !reader->error && demuxer_go_on(reader->demuxer) && open_decoder(reader)) {
+    complain("Warning: %s: After %s the video goes on as another stream, and the last two frames "
+             "of the old one may be missing",
+             reader->name, text_from_time(reader->timeline.time).text);
+    frame = decoder_read(reader->decoder, &stamp, &reader->error);
+  }
   if (!frame)
     return NULL;
   if (frame->duration == 0)
@@ -81,16 +96,12 @@ static void describe_film(Reader *reader) {
   reader->timeline.may_be_spliced = (container->iformat->flags & AVFMT_TS_DISCONT) != 0;
 }
 
-static gboolean start(Reader *reader, gboolean use_nvdec, GError **error) {
+static gboolean start(Reader *reader, GError **error) {
   reader->demuxer = demuxer_open(reader->name, reader->damage, error);
   if (!reader->demuxer)
     return FALSE;
   describe_film(reader);
-  reader->decoder = decoder_new(demuxer_get_video(reader->demuxer), use_nvdec,
-                                (PacketFunc)demuxer_read, reader->demuxer, reader->damage, error);
-  if (!reader->decoder)
-    return FALSE;
-  reader->latest = decode(reader);
+  reader->latest = open_decoder(reader) ? decode(reader) : NULL;
   if (reader->error)
     return fail(error, "%s", reader->error->message);
   if (!reader->latest &&
@@ -108,10 +119,10 @@ static gboolean start(Reader *reader, gboolean use_nvdec, GError **error) {
 
 Reader *reader_open(const char *name, gboolean use_nvdec, GError **error) {
   g_autoptr(Reader) reader = g_new(Reader, 1);
-  *reader = (Reader){g_strdup(name), .damage = damage_new()};
+  *reader = (Reader){g_strdup(name), use_nvdec, .damage = damage_new()};
   g_mutex_init(&reader->lock);
   g_cond_init(&reader->changed);
-  if (start(reader, use_nvdec, error))
+  if (start(reader, error))
     return g_steal_pointer(&reader);
   g_prefix_error(error, "%s: ", name);
   return NULL;
