@@ -28,6 +28,7 @@ static gpointer open_gpu(gpointer unused) {
   gpu.context = gpu.device ? gst_cuda_context_new(0) : NULL;
   if (!gpu.context)
     return NULL;
+  gst_cuda_memory_init_once();
   AVCUDADeviceContext *cuda = ((AVHWDeviceContext *)gpu.device->data)->hwctx;
   cuda->cuda_ctx = gst_cuda_context_get_handle(gpu.context);
   return av_hwdevice_ctx_init(gpu.device) == 0 ? &gpu : NULL;
