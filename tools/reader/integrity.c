@@ -76,8 +76,13 @@ void integrity_follow(Integrity *integrity, AVStream *video) {
   integrity->n_packets = integrity->suspect = integrity->clean_start = 0;
 }
 
+static int by_position(gconstpointer a, gconstpointer b, gpointer unused) {
+  return (a > b) - (a < b);
+}
+
+/* They come out of order while FFmpeg looks at the file's end for its duration. */
 void integrity_note_break(Integrity *integrity, gint64 position) {
-  g_queue_push_tail(&integrity->breaks, GSIZE_TO_POINTER(position));
+  g_queue_insert_sorted(&integrity->breaks, GSIZE_TO_POINTER(position), by_position, NULL);
 }
 
 static gboolean starts_at_break(Integrity *integrity, const AVPacket *packet) {
