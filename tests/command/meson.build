@@ -21,6 +21,9 @@ foreach name : ['http', 'secrets', 'service', 'watch']
     env: command_env, depends: command, suite: 'command', timeout: 300)
 endforeach
 
+test('command-hls', command_python, args: files('test_hls.py'),
+  env: command_env, depends: command, suite: ['command', 'slow'], timeout: 300)
+
 fake_v4l2 = shared_module('fake-v4l2', 'fake-v4l2.c', override_options: ['b_sanitize=none'])
 test('command-device', command_python, args: files('test_device.py'),
   env: command_env + {'FAKE_V4L2': fake_v4l2.full_path()},

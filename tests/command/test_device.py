@@ -39,8 +39,8 @@ class Device(CommandTest):
 
     def test_a_mode_that_the_device_lacks_brings_a_list_of_those_it_has(self):
         watcher = self.watch({"webcam": {"uri": self.uri}}, "--mode=1920x1080")
-        reason = watcher.reason("webcam")
-        for text in ["no such mode", "mjpeg 640x480@30", "yuyv 160x120@30"]:
+        reason = watcher.wait_for_reason("webcam", "no such mode")
+        for text in ["mjpeg 640x480@30", "yuyv 160x120@30"]:
             self.assertIn(text, reason)
 
     def test_a_malformed_mode_is_refused(self):
@@ -49,7 +49,7 @@ class Device(CommandTest):
 
     def test_an_unplugged_device_is_called_that(self):
         (self.folder / "device").unlink()
-        self.assertIn("plugged in", self.watch({"webcam": {"uri": self.uri}}).reason("webcam"))
+        self.watch({"webcam": {"uri": self.uri}}).wait_for_reason("webcam", "plugged in")
 
 
 if __name__ == "__main__":

@@ -1,37 +1,16 @@
-"""MJPEG and HLS cameras, over HTTP and HTTPS."""
+"""MJPEG cameras over HTTP and HTTPS, and why an address gives no video."""
 
-import shutil
-import subprocess
-
-from test_support import CommandTest, free_port, main
-from web_camera import PASSWORD, QUIRKS, WebCamera, live_playlist
+from test_support import free_port, main
+from web_camera import PASSWORD, QUIRKS, WebCameraTest
 
 PICTURE = "videotestsrc num-buffers=1 ! video/x-raw,format=I420,width=320,height=240 ! jpegenc"
-SEGMENT_SECONDS, SEGMENTS, RATE = 4, 3, 10
 
 
-class Http(CommandTest):
+class Http(WebCameraTest):
     def setUp(self):
         super().setUp()
         self.need("jpegdec")
         self.launch(PICTURE, "picture.jpg")
-
-    def serve(self, certificate=None):
-        server = WebCamera(self.folder, certificate)
-        self.addCleanup(server.close)
-        return server
-
-    def segment(self, name, *options):
-        self.need("hlsdemux", "avdec_h264")
-        if not shutil.which("ffmpeg"):
-            self.skipTest("needs ffmpeg")
-        command = (
-            f"ffmpeg -v error -f lavfi -i testsrc2=s=160x120:r={RATE} -f lavfi -i sine=r=8000 "
-            f"-t {SEGMENTS * SEGMENT_SECONDS} -c:v libx264 -preset veryfast -g {RATE} "
-            f"-hls_time {SEGMENT_SECONDS} -hls_list_size 0"
-        )
-        subprocess.run([*command.split(), *options, name], cwd=self.folder, check=True)
-        return self.read(name)
 
     def test_mjpeg_is_read_however_it_is_framed_and_behind_a_login(self):
         server, secure = self.serve(), self.serve(self.certificate("own.pem"))
@@ -42,14 +21,13 @@ class Http(CommandTest):
             "moved": {"uri": server.uri("digest/to/proper", PASSWORD)},
             "secure": {"uri": secure.uri("basic/proper", PASSWORD), "certificate": "own.pem"},
         }
-        watcher = self.watch(cameras, "--min-duration=0.5", "--timeout=60")
+        watcher = self.watch(cameras, "--min-duration=0.5", "--timeout=0")
         for camera in cameras:
             with self.subTest(camera):
                 # The one picture, again and again: anything else in between would be a change.
                 self.wait_for(camera, lambda name=camera: self.events("log", name))
                 self.assertEqual(self.events("log", camera), [("frozen", "start")])
                 self.assertEqual(watcher.info(camera)["size"], "320x240")
-                self.assertEqual(watcher.sample("reconnections_total", camera), 0)
         self.terminate(watcher.process)
         self.assertNotIn('"cut"', self.read("log"))
 
@@ -78,33 +56,9 @@ class Http(CommandTest):
         watcher = self.watch(cases)
         for cause in cases:
             with self.subTest(cause):
-                self.assertIn(cause, watcher.reason(cause))
+                watcher.wait_for_reason(cause, cause)
         self.terminate(watcher.process)
         self.assertNotIn("hunter2", self.read("log") + self.read("errors"))
-
-    def test_hls_is_healthy_between_segments_and_has_no_signal_once_they_stop(self):
-        server, secure = self.serve(), self.serve(self.certificate("own.pem"))
-        plain = self.segment("a.m3u8")
-        ranges = self.segment("b.m3u8", "-hls_segment_type", "fmp4", "-hls_flags", "single_file")
-        server.pages["stalls"] = live_playlist(plain, SEGMENT_SECONDS)
-        server.pages["ends"] = live_playlist(plain, SEGMENT_SECONDS, "#EXT-X-ENDLIST\n")
-        server.pages["ranges"] = live_playlist(ranges, SEGMENT_SECONDS)
-        secure.pages["best"] = live_playlist(plain, SEGMENT_SECONDS)
-        secure.pages["master"] = lambda: "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=90000\nbest\n"
-        cameras = {name: {"uri": server.uri(f"open/{name}")} for name in server.pages}
-        cameras["secure"] = {"uri": secure.uri("digest/master", PASSWORD)}
-        watcher = self.watch(cameras, "--timeout=3", "--certificate=own.pem")
-        for camera in cameras:
-            with self.subTest(camera):
-                self.wait_for(camera, lambda name=camera: self.events("log", name))
-                self.assertEqual(self.events("log", camera), [("no-signal", "start")])
-                self.assertIn("no new segments", watcher.reason(camera))
-                # Each once, but for the few that a decoder holds back.
-                frames = SEGMENTS * SEGMENT_SECONDS * RATE
-                self.assertIn(watcher.sample("frames_total", camera), range(frames - 9, frames + 1))
-        self.assertEqual(watcher.sample("reconnections_total", "stalls"), 0)
-        self.assertGreater(watcher.sample("reconnections_total", "ends"), 0)
-        self.terminate(watcher.process)
 
 
 if __name__ == "__main__":

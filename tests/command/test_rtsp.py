@@ -43,7 +43,7 @@ class Rtsp(CommandTest):
         self.wait_for("frames", lambda: watcher.info("trusted"))
         for cause in cases:
             with self.subTest(cause):
-                self.assertIn(cause, watcher.reason(cause))
+                watcher.wait_for_reason(cause, cause)
                 self.assertEqual(watcher.sample("frames_total", cause), 0)
         self.terminate(watcher.process)
         self.assertNotIn("hunter2", self.read("log") + self.read("errors"))

@@ -42,7 +42,7 @@ class Secrets(CommandTest):
         names = ["gate:north@depot", "gate:south@depot", "key=1", "key=2", "see http://wiki/Barn"]
         watcher = self.watch({name: {"uri": f"rtsp://{self.host}/"} for name in names})
         for name in names:
-            self.assertIn("refused", watcher.reason(name))
+            watcher.wait_for_reason(name, "refused")
             self.assertEqual(watcher.sample("frames_total", name), 0)
 
     def test_a_mistaken_address_is_not_shown(self):
@@ -71,6 +71,7 @@ class Secrets(CommandTest):
             ("[hunter2", "line 3"),
             ("hunter2&x=1", "line 3"),
             ("hunter==", "line 3"),
+            ("timeout=5  # the password is hunter2", "comment needs a line of its own"),
             (f"{uri}?psw=hunter2", "before it"),
             ("password=hunter2", 'key "password"'),
             (f"timeout=5 uri={uri}?x=hunter2", 'key "timeout"'),

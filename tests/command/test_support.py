@@ -68,15 +68,16 @@ class Watcher:
         line = re.search(f'stream_info{{camera="{re.escape(camera)}",(.*)', self.page())
         return dict(re.findall(r'(\w+)="(.*?)"', line[1])) if line else {}
 
-    def reason(self, camera):
-        """Waits until the camera fails or has no signal, and returns why."""
+    def wait_for_reason(self, camera, cause):
+        """Until the camera fails or has no signal for a reason that holds `cause`. Returns it."""
 
         def reasons():
             errors = re.findall(f"nppstats: {re.escape(camera)}: (.*)", self.test.read("errors"))
             events = [line for line in self.test.lines("log") if line["camera"] == camera]
-            return errors + [event["reason"] for event in events if "reason" in event]
+            given = errors + [event.get("reason", "") for event in events]
+            return [reason for reason in given if cause in reason]
 
-        return self.test.wait_for(f"reason for {camera}", reasons)[-1]
+        return self.test.wait_for(f"{cause} for {camera}", reasons)[0]
 
 
 class CommandTest(unittest.TestCase):

@@ -10,6 +10,8 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from test_support import CommandTest
+
 USER, PASSWORD = "admin", "s3cr@t: 100%"
 MULTIPART = "multipart/x-mixed-replace; boundary=frame"
 
@@ -130,6 +132,13 @@ class WebCamera(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
+
+
+class WebCameraTest(CommandTest):
+    def serve(self, certificate=None):
+        server = WebCamera(self.folder, certificate)
+        self.addCleanup(server.close)
+        return server
 
 
 def live_playlist(finished, seconds, ending=""):

@@ -149,6 +149,14 @@ static gboolean read_key(const ConfigFile *file, const char *name, const char *v
   return config_parse_setting(settings, name, path ? path : value, error);
 }
 
+/* Comments are not cut off, since a password or a file's name may hold the same characters. */
+static void blame_comment(const char *value, GError **error) {
+  if (!g_regex_match_simple("\\s(#|; )", value, 0, 0))
+    return;
+  g_clear_error(error);
+  fail(error, "It is not valid; a comment needs a line of its own");
+}
+
 /* What stands before an equals sign may be the start of a password, unless it reads like a name. */
 static void name_key(const ConfigFile *file, const char *key, const char *value, GError **error) {
   if (*value && *value != '=' &&
@@ -179,6 +187,7 @@ static gboolean read_group(const ConfigFile *file, const char *group, GstStructu
                       ? read_key(file, name, value, &settings, uri, error)
                       : fail(error, "It is given twice; do two groups have this name?");
     if (!ok) {
+      blame_comment(value, error);
       if (g_str_equal(name, "uri") || settings_has(&settings, name))
         g_prefix_error(error, "key \"%s\": ", *key);
       else

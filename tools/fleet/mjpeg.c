@@ -89,7 +89,7 @@ static gboolean read_marker(MjpegSplitter *self, GstFlowReturn *flow) {
   gboolean has_length = self->is_in_picture && marker[1] >= FIRST_WITH_LENGTH &&
                         marker[1] != MARKER &&
                         (marker[1] < FIRST_RESTART || marker[1] > END_OF_IMAGE);
-  self->scanned += has_length ? 2 + GST_READ_UINT16_BE(marker + 2) : 1;
+  self->scanned += has_length ? 2 + (marker[2] << 8 | marker[3]) : 1;
   return TRUE;
 }
 

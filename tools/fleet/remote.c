@@ -11,8 +11,6 @@
 #define RTSP_PORT 554
 #define RTMP_PORT 1935
 #define PROBE_SECONDS 3
-/* A request that hangs is given up in time to try again before the camera is. */
-#define HTTP_TIMEOUT_SECONDS 15
 #define STALLED "The playlist has no new segments"
 
 struct Remote {
@@ -115,8 +113,9 @@ Remote *remote_find(GstElement *element) {
 }
 
 SoupSession *remote_new_session(Remote *remote) {
-  SoupSession *session = soup_session_new_with_options("user-agent", "gst-nppstats/" VERSION,
-                                                       "timeout", HTTP_TIMEOUT_SECONDS, NULL);
+  /* No timeout: how long a camera may be silent is the user's setting. */
+  SoupSession *session =
+      soup_session_new_with_options("user-agent", "gst-nppstats/" VERSION, "timeout", 0, NULL);
   soup_session_add_feature(session, SOUP_SESSION_FEATURE(remote->cookies));
   return session;
 }
