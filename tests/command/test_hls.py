@@ -33,7 +33,11 @@ class Hls(WebCameraTest):
         secure.pages["master"] = lambda: "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=90000\nbest\n"
         cameras = {name: {"uri": server.uri(f"open/{name}")} for name in server.pages}
         cameras["secure"] = {"uri": secure.uri("digest/master", PASSWORD)}
-        watcher = self.watch(cameras, "--timeout=3", "--certificate=own.pem")
+        anew = plain.replace("#EXT-X-ENDLIST\n", "")
+        versions = iter([anew.replace("SEQUENCE:0", "SEQUENCE:500")] * 4)
+        server.pages["restarts"] = lambda: next(versions, anew)
+        restarts = {"restarts": {"uri": server.uri("open/restarts")}}
+        watcher = self.watch(cameras | restarts, "--timeout=3", "--certificate=own.pem")
 
         def has_stalled(camera):
             # On a slow machine, starting may itself take longer than the timeout.
@@ -55,6 +59,7 @@ class Hls(WebCameraTest):
                 self.assertIn(watcher.sample("frames_total", camera), range(frames - 9, frames + 1))
         self.assertEqual(watcher.sample("reconnections_total", "stalls"), 0)
         self.assertGreater(watcher.sample("reconnections_total", "ends"), 0)
+        watcher.wait_for_reason("restarts", "has restarted; trying again")
         self.terminate(watcher.process)
 
 

@@ -141,13 +141,14 @@ static gboolean connection_close(Connection *connection) {
 static gboolean connection_tick(Connection *connection, GError **error) {
   Camera *camera = connection->camera;
   GstClockTime grace = remote_get_segment_duration(camera->remote);
+  gboolean is_hopeless = remote_is_hopeless(camera->remote);
   g_autofree char *why_silent = remote_explain_silence(camera->remote);
   monitor_tick(camera->monitor, grace, why_silent, source_get_decoder(connection->source));
   connection->wants_meta = TRUE;
   source_poll(connection->source);
 
   ConnectionHealth health = monitor_get_health(camera->monitor);
-  if (!camera->is_file && health.silence > camera->patience + grace)
+  if (is_hopeless || (!camera->is_file && health.silence > camera->patience + grace))
     return fail(error, "%s", why_silent);
   if (!camera->is_file && health.lag > MAX_LAG_SECONDS)
     return fail(error, "Frames are over %d s behind; is this machine overloaded?", MAX_LAG_SECONDS);

@@ -14,8 +14,15 @@ typedef struct {
   guint64 played_ends[PLAYLIST_MEMORY];
 } Playlists;
 
-/* False if a connection begins with a playlist that an earlier one has played. Its last segments
- * would play again, and a dead camera would seem to be back. */
-gboolean playlists_add(Playlists *playlists, const char *text);
+typedef enum {
+  PLAYLIST_PLAYABLE,
+  /* A connection begins with a playlist that an earlier one has played. Its last segments would
+   * play again, and a dead camera would seem to be back. */
+  PLAYLIST_PLAYED,
+  /* Its numbers have started afresh. The demuxer would wait for them to reach the old ones. */
+  PLAYLIST_RESTARTED,
+} PlaylistVerdict;
+
+PlaylistVerdict playlists_add(Playlists *playlists, const char *text);
 
 void playlists_end_connection(Playlists *playlists, gboolean has_played);

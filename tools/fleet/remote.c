@@ -22,7 +22,7 @@ struct Remote {
   Playlists playlists;
   /* Of this connection. */
   gboolean awaits_answer;
-  gboolean has_refused_certificate;
+  gboolean is_hopeless; /* the problem stays, and later ones are only its consequences */
   char *problem;
 };
 
@@ -57,11 +57,21 @@ static gboolean has_password(const Remote *remote) {
 
 static void set_problem(Remote *remote, const char *problem) {
   GST_NPP_HOLD(&remote->lock);
-  /* What follows a refused certificate is only its consequence. */
-  if (remote->has_refused_certificate)
+  if (remote->is_hopeless)
     return;
   g_free(remote->problem);
   remote->problem = g_strdup(problem);
+}
+
+static void give_up(Remote *remote, const char *problem) {
+  set_problem(remote, problem);
+  GST_NPP_HOLD(&remote->lock);
+  remote->is_hopeless = TRUE;
+}
+
+gboolean remote_is_hopeless(Remote *remote) {
+  GST_NPP_HOLD(&remote->lock);
+  return remote->is_hopeless;
 }
 
 static void note_answer(Remote *remote) {
@@ -76,9 +86,7 @@ static gboolean accept_certificate(Remote *remote, GTlsCertificate *certificate,
   for (GList *each = remote->certificates; each; each = each->next)
     if (g_tls_certificate_is_same(each->data, certificate))
       return TRUE;
-  set_problem(remote, cause_of_certificate(problems, remote->certificates != NULL));
-  GST_NPP_HOLD(&remote->lock);
-  remote->has_refused_certificate = TRUE;
+  give_up(remote, cause_of_certificate(problems, remote->certificates != NULL));
   return FALSE;
 }
 
@@ -174,11 +182,11 @@ void remote_note_media(Remote *remote) {
 
 gboolean remote_note_playlist(Remote *remote, const char *text) {
   g_mutex_lock(&remote->lock);
-  gboolean is_new = playlists_add(&remote->playlists, text);
+  PlaylistVerdict verdict = playlists_add(&remote->playlists, text);
   g_mutex_unlock(&remote->lock);
-  if (!is_new)
-    set_problem(remote, STALLED);
-  return is_new;
+  if (verdict != PLAYLIST_PLAYABLE)
+    give_up(remote, verdict == PLAYLIST_PLAYED ? STALLED : "The stream has restarted");
+  return verdict == PLAYLIST_PLAYABLE;
 }
 
 GstClockTime remote_get_segment_duration(Remote *remote) {
@@ -201,7 +209,7 @@ void remote_attach(Remote *remote, GstElement *pipeline) {
 void remote_detach(Remote *remote, gboolean had_frames) {
   GST_NPP_HOLD(&remote->lock);
   playlists_end_connection(&remote->playlists, had_frames);
-  remote->has_refused_certificate = FALSE;
+  remote->is_hopeless = FALSE;
   g_clear_pointer(&remote->problem, g_free);
 }
 

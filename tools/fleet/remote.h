@@ -20,6 +20,9 @@ void remote_detach(Remote *remote, gboolean had_frames);
 /* How long a healthy HLS stream may pause between segments. 0 for other streams. */
 GstClockTime remote_get_segment_duration(Remote *remote);
 
+/* Whether only a new connection can help. A demuxer would go on retrying in this one. */
+gboolean remote_is_hopeless(Remote *remote);
+
 /* The likely reason, should no frames be arriving. */
 char *remote_explain_silence(Remote *remote);
 /* The cause of a source's error message, or NULL if it is not the network's. It may connect to the
@@ -41,5 +44,5 @@ GInputStream *remote_request(Remote *remote, SoupSession *session, SoupMessage *
                              GCancellable *cancellable);
 void remote_note_error(Remote *remote, const GError *error);
 void remote_note_media(Remote *remote);
-/* False if it has all been played before. */
+/* False, after noting why, if this connection cannot play it. */
 gboolean remote_note_playlist(Remote *remote, const char *text);
