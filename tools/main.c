@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "tools/commands.h"
-#include "tools/common/source.h"
 #include "tools/common/text.h"
+#include "tools/fleet/source.h"
 
 GST_PLUGIN_STATIC_DECLARE(nppstats);
 
@@ -21,27 +21,25 @@ static const char usage[] =
 static const struct {
   const char *name;
   int (*run)(char ***arguments, GError **error);
+  gboolean needs_plugins;
 } commands[] = {
     {"analyze", analyze_command},
     {"analyse", analyze_command},
     {"compare", compare_command},
-    {"watch", watch_command},
+    {"watch", watch_command, TRUE},
 };
 
-static gboolean start_gstreamer(GError **error) {
-  static const char *const needed[] = {"uridecodebin", "videoconvert", "fakesink"};
+static gboolean start_gstreamer(gboolean with_plugins, GError **error) {
+  if (!with_plugins)
+    g_setenv("GST_REGISTRY_DISABLE", "yes", TRUE);
   if (!gst_init_check(NULL, NULL, error))
     return FALSE;
-  for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
-    if (!gst_registry_check_feature_version(gst_registry_get(), needed[i], 1, 0, 0))
-      return fail(error, "GStreamer has no %s; install its base plugins", needed[i]);
   /* The command links its own plugin, so it needs no search path. Where GStreamer scans for plugins
    * in this process, it may have loaded one already, and a type registers only once. */
   g_autoptr(GstPlugin) found = gst_registry_find_plugin(gst_registry_get(), "nppstats");
   if (!found || !gst_plugin_is_loaded(found))
     GST_PLUGIN_STATIC_REGISTER(nppstats);
-  source_choose_decoders();
-  return TRUE;
+  return !with_plugins || source_prepare(error);
 }
 
 static int dispatch(char **argv, GError **error) {
@@ -59,7 +57,8 @@ static int dispatch(char **argv, GError **error) {
       g_auto(GStrv) arguments = g_strdupv(argv + 1);
       g_autofree char *program = g_strconcat("gst-nppstats ", name, NULL);
       g_set_prgname(program);
-      return start_gstreamer(error) ? commands[i].run(&arguments, error) : EXIT_TROUBLE;
+      return start_gstreamer(commands[i].needs_plugins, error) ? commands[i].run(&arguments, error)
+                                                               : EXIT_TROUBLE;
     }
   }
   fail(error, "\"%s\" is not a command; they are analyze, compare and watch", name);

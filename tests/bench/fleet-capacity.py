@@ -112,7 +112,7 @@ def observe(pid: int, port: int, cameras: int, rate: float) -> bool:
     least = min((last - first for first, last in counts), default=0)
     lag = max(worst_lag(page, cameras) for page in pages)
     kept_up = lag < MAX_LAG_SECONDS and least >= rate * (seconds - MAX_LAG_SECONDS / 2)
-    paths = set(re.findall(r'decoder="(\w+)",backend="(\w+)",memory="(\w+)"', pages[-1]))
+    paths = set(re.findall(r'decoder="([^"]+)",backend="(\w+)",memory="(\w+)"', pages[-1]))
     print(
         f"{cameras:4} cameras {'kept up' if kept_up else 'FELL BEHIND'}: slowest "
         f"{least / seconds:.1f} frames/s, worst lag {lag:.2f} s, "
@@ -147,7 +147,7 @@ def main(build: str, video: str = os.environ.get("NPPSTATS_BENCH_VIDEO", "")) ->
     print(summary.partition("\n\n")[0])
     rate = float(find(r"at (\S+) fps", summary))
     frames = int(find(r"(\d+) measured", summary))
-    limit = measure_cost(video, find(r"decoder (\w+)", summary), frames, rate)
+    limit = measure_cost(video, "nvh264dec" if "NVDEC" in summary else "avdec_h264", frames, rate)
 
     # Bisects, from a first try that leaves some of the limit for catching up after the start.
     good, bad = 0, int(limit) + 1

@@ -82,6 +82,7 @@ class Analyze(CommandTest):
             self.environment |= {"GST_PLUGIN_PATH": plugins, "GST_REGISTRY_FORK": fork}
             self.environment["GST_REGISTRY"] = str(self.folder / f"{fork}.bin")
             self.assertRegex(self.command("analyze", "a.mkv").stdout, r"y +100.00")
+            self.command("watch", "a.mkv")
 
     def test_a_terminal_gets_a_progress_bar(self):
         self.video("a.mkv", [flat(100)] * 2000)

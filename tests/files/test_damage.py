@@ -117,6 +117,13 @@ class Damage(FilmTest):
         self.write("a.mp4", self.contents(self.film("a.mp4"))[:9000])
         self.refuses("analyze", "a.mp4", saying=["header is truncated or damaged"])
 
+    def test_watch_plays_a_file_of_any_kind_and_tells_its_damage(self):
+        whole = self.contents(self.film("a.y4m", "-pix_fmt gray10le -vf lut=0 -strict -1", 0.6))
+        self.write("b.y4m", whole[:-100])
+        result = self.command("watch", "a.y4m", "b.y4m", "--min-duration=0.3", status=2)
+        self.assertEqual(result.stdout.count('"black"'), 4)
+        self.assertRegex(result.stderr, r"^gst-nppstats: b.y4m: It is truncated.*\n$")
+
     def test_a_damaged_encode_fails_a_gate_however_well_it_scores(self):
         whole = self.contents(self.film("a.mkv"))
         self.write("b.mkv", whole[:-2000])

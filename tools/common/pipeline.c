@@ -78,12 +78,6 @@ GstElement *pipeline_add(GstElement *pipeline, GstElement *upstream, const char 
   return element;
 }
 
-GstElement *pipeline_add_sink(GstElement *pipeline, GstElement *upstream, gboolean real_time) {
-  GstElement *sink = pipeline_add(pipeline, upstream, "fakesink");
-  g_object_set(sink, "sync", real_time, "enable-last-sample", FALSE, NULL);
-  return sink;
-}
-
 GstMessage *pipeline_pop(GstElement *pipeline, GstClockTime timeout) {
   g_autoptr(GstBus) bus = gst_element_get_bus(pipeline);
   return gst_bus_timed_pop(bus, timeout);

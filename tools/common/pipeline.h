@@ -17,8 +17,5 @@ void pipeline_free(GstElement *pipeline);
  * unless that is NULL. The pipeline owns it. */
 GstElement *pipeline_add(GstElement *pipeline, GstElement *upstream, const char *factory);
 
-/* Ends a branch. With `real_time` it takes frames at the pace of their timestamps. */
-GstElement *pipeline_add_sink(GstElement *pipeline, GstElement *upstream, gboolean real_time);
-
 /* The next message on the bus, or NULL after `timeout`. */
 GstMessage *pipeline_pop(GstElement *pipeline, GstClockTime timeout);

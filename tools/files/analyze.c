@@ -202,7 +202,6 @@ static gboolean measure(Analysis *analysis, const GstStructure *settings, GError
   run_init(&run, on_result, analysis);
   GstElement *stats = pipeline_add(run.pipeline, NULL, "nppstats");
   GstElement *watch = pipeline_add(run.pipeline, stats, "nppwatch");
-  pipeline_add_sink(run.pipeline, watch, FALSE);
   gst_util_set_object_arg(G_OBJECT(stats), "histogram-format", "none");
   settings_apply(settings, stats);
   settings_apply(settings, watch);
@@ -210,18 +209,18 @@ static gboolean measure(Analysis *analysis, const GstStructure *settings, GError
   outputs_attach(&analysis->outputs, OUTPUT_EVENTS, watch);
   const Film *film = &analysis->video.film;
   feed_link(&feed, gst_element_get_static_pad(stats, "sink"), film->rate);
-  if (!run_start(&run, film->length, outputs_allow_progress(&analysis->outputs), error))
+  if (!run_start(&run, watch, film->length, outputs_allow_progress(&analysis->outputs), error))
     return FALSE;
 
   for (Frame *next; (next = video_take(&analysis->video, error));) {
     g_autoptr(Frame) frame = next;
-    if (!run_check(&run, feed_push(&feed, frame, 0), frame->time, error))
+    if (!run_advance(&run, frame, feed_push(&feed, frame, 0), error))
       return FALSE;
   }
   if (*error)
     return FALSE;
   feed_end(&feed);
-  return run_check(&run, GST_FLOW_OK, 0, error);
+  return run_check(&run, error);
 }
 
 static gboolean analyze(Analysis *analysis, char **files, const GstStructure *settings,

@@ -99,26 +99,25 @@ static gboolean measure(Comparison *comparison, const GstStructure *settings, GE
   g_auto(Run) run = {0};
   run_init(&run, on_result, comparison);
   GstElement *element = pipeline_add(run.pipeline, NULL, "npperror");
-  pipeline_add_sink(run.pipeline, element, FALSE);
   settings_apply(settings, element);
   gst_util_set_object_arg(G_OBJECT(element), "pairing", "time");
   outputs_attach(&comparison->outputs, OUTPUT_LOG, element);
   const Film *film = &comparison->distorted.film;
   feed_link(&frames, gst_element_get_static_pad(element, "sink"), film->rate);
   feed_link(&references, gst_element_request_pad_simple(element, "ref"), film->rate);
-  if (!run_start(&run, film->length, outputs_allow_progress(&comparison->outputs), error))
+  if (!run_start(&run, element, film->length, outputs_allow_progress(&comparison->outputs), error))
     return FALSE;
 
   for (g_auto(Pair) pair = {0}; pairs_next(&comparison->pairs, &pair, error);) {
     if (!converter_match(&comparison->converter, pair.reference, pair.distorted, error) ||
-        !run_check(&run, push_pair(&pair, &frames, &references), pair.distorted->time, error))
+        !run_advance(&run, pair.distorted, push_pair(&pair, &frames, &references), error))
       return FALSE;
   }
   if (*error)
     return FALSE;
   feed_end(&references);
   feed_end(&frames);
-  return run_check(&run, GST_FLOW_OK, 0, error);
+  return run_check(&run, error);
 }
 
 /* Fields make a frame only against one; against other fields, they pair as they are. */

@@ -10,24 +10,47 @@
 
 void run_init(Run *run, ResultHandler handler, gpointer data) {
   *run = (Run){pipeline_new(handler, data),
-               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+               .warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
 void run_clear(Run *run) {
   g_clear_pointer(&run->pipeline, pipeline_free);
+  gst_clear_object(&run->drain);
   g_clear_pointer(&run->warnings, g_hash_table_unref);
   if (run->drawn != run->started)
     fputs("\r\033[K", stderr);
   run->drawn = run->started;
 }
 
-gboolean run_start(Run *run, GstClockTime length, gboolean may_draw, GError **error) {
+static GstFlowReturn drop_buffer(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
+  gst_buffer_unref(buffer);
+  return GST_FLOW_OK;
+}
+
+static gboolean drop_event(GstPad *pad, GstObject *parent, GstEvent *event) {
+  gst_event_unref(event);
+  return TRUE;
+}
+
+/* In place of fakesink, so that no plugin need be installed or scanned. */
+static GstPad *new_drain(GstElement *last) {
+  GstPad *drain = gst_object_ref_sink(gst_pad_new("drain", GST_PAD_SINK));
+  g_autoptr(GstPad) output = gst_element_get_static_pad(last, "src");
+  gst_pad_set_chain_function(drain, drop_buffer);
+  gst_pad_set_event_function(drain, drop_event);
+  gst_pad_set_active(drain, TRUE);
+  gst_pad_link_full(output, drain, GST_PAD_LINK_CHECK_NOTHING);
+  return drain;
+}
+
+gboolean run_start(Run *run, GstElement *last, GstClockTime length, gboolean may_draw,
+                   GError **error) {
+  run->drain = new_drain(last);
   run->draws = may_draw && isatty(STDERR_FILENO);
   run->length = length;
   run->started = run->drawn = g_get_monotonic_time();
-  gboolean has_failed =
-      gst_element_set_state(run->pipeline, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE;
-  return run_check(run, has_failed ? GST_FLOW_ERROR : GST_FLOW_OK, 0, error);
+  gst_element_set_state(run->pipeline, GST_STATE_PLAYING);
+  return run_check(run, error);
 }
 
 static void draw_progress(Run *run, GstClockTime position) {
@@ -60,13 +83,15 @@ static gboolean take_message(Run *run, GstMessage *taken, GError **error) {
   return TRUE;
 }
 
-gboolean run_check(Run *run, GstFlowReturn flow, GstClockTime position, GError **error) {
+gboolean run_check(Run *run, GError **error) {
   for (GstMessage *message; (message = pipeline_pop(run->pipeline, 0));)
     if (!take_message(run, message, error))
       return FALSE;
+  return TRUE;
+}
+
+gboolean run_advance(Run *run, const Frame *frame, GstFlowReturn flow, GError **error) {
   if (run->draws)
-    draw_progress(run, position);
-  return flow == GST_FLOW_OK ||
-         fail(error, "The elements refused the frame at %s (%s); the largest is 32768x32768",
-              text_from_time(position).text, gst_flow_get_name(flow));
+    draw_progress(run, frame->time);
+  return run_check(run, error) && (flow == GST_FLOW_OK || feed_explain(flow, frame, error));
 }

@@ -10,8 +10,10 @@
 
 static gboolean start(Video *video, GError **error) {
   video->reader = reader_open(video->name, video->use_nvdec, error);
-  if (!video->reader)
+  if (!video->reader) {
+    g_prefix_error(error, "%s: ", video->name);
     return FALSE;
+  }
   video->film = *reader_get_film(video->reader);
   const Frame *frame = reader_peek(video->reader);
   const AVFrame *picture = frame->picture;
@@ -46,6 +48,8 @@ gboolean video_reopen(Video *video, GError **error) {
 
 static Frame *read_frame(Video *video, GError **error) {
   g_autoptr(Frame) frame = reader_read(video->reader, error);
+  if (!frame)
+    g_prefix_error(error, "%s: ", video->name);
   const Frame *next = frame && video->weaves ? reader_peek(video->reader) : NULL;
   if (next && upright_can_weave(frame, next)) {
     g_autoptr(Frame) second = reader_read(video->reader, NULL);

@@ -4,13 +4,14 @@
 #include <stdatomic.h>
 
 #include "gst/meta.h"
-#include "tools/common/address.h"
 #include "tools/common/pipeline.h"
-#include "tools/common/source.h"
 #include "tools/common/text.h"
+#include "tools/fleet/address.h"
 #include "tools/fleet/notices.h"
 #include "tools/fleet/pacer.h"
+#include "tools/fleet/playback.h"
 #include "tools/fleet/remote.h"
+#include "tools/fleet/source.h"
 
 #define TICK (250 * GST_MSECOND)
 #define FIRST_RETRY GST_SECOND
@@ -36,7 +37,8 @@ typedef struct {
   Camera *camera;
   GstElement *pipeline;
   GstElement *watch;
-  Source *source;
+  Source *source;         /* for a camera */
+  Playback *playback;     /* for a file */
   Pacer *pacer;           /* NULL where frames come at their own pace */
   GstSegment segment;     /* the streaming thread's */
   atomic_bool wants_meta; /* once a tick */
@@ -91,11 +93,28 @@ static void on_result(const GstStructure *result, gpointer data) {
     monitor_event(camera->monitor, result);
 }
 
+static gboolean add_source(Connection *connection, GstPad *input, gboolean use_nvdec,
+                           GError **error) {
+  Camera *camera = connection->camera;
+  SourceOptions options = {.uri = camera->config->uri, .use_nvdec = use_nvdec};
+  if (gst_uri_has_protocol(options.uri, "v4l2")) {
+    options.reader = device_add(connection->pipeline, options.uri, &camera->config->mode, error);
+    if (!options.reader)
+      return FALSE;
+  }
+  if (remote_is_http(camera->remote))
+    connection->pacer = pacer_new();
+  remote_attach(camera->remote, connection->pipeline);
+  connection->source = source_new(connection->pipeline, input, &options);
+  return TRUE;
+}
+
 static gboolean connection_open(Connection *connection, gboolean use_nvdec, GError **error) {
   Camera *camera = connection->camera;
   connection->pipeline = pipeline_new(on_result, camera);
   connection->watch = pipeline_add(connection->pipeline, NULL, "nppwatch");
-  pipeline_add_sink(connection->pipeline, connection->watch, camera->is_file);
+  g_object_set(pipeline_add(connection->pipeline, connection->watch, "fakesink"),
+               "enable-last-sample", FALSE, NULL);
   settings_apply(camera->config->settings, connection->watch);
   /* no-signal is the monitor's, as it outlasts this pipeline. */
   g_object_set(connection->watch, "timeout", (guint64)0, "attach-meta", camera->wants_figures,
@@ -109,16 +128,11 @@ static gboolean connection_open(Connection *connection, gboolean use_nvdec, GErr
   gst_pad_add_probe(output, GST_PAD_PROBE_TYPE_BUFFER, on_output, connection, NULL);
   monitor_connect(camera->monitor);
 
-  SourceOptions options = {.uri = camera->config->uri, .use_nvdec = use_nvdec};
-  if (gst_uri_has_protocol(options.uri, "v4l2")) {
-    options.reader = device_add(connection->pipeline, options.uri, &camera->config->mode, error);
-    if (!options.reader)
-      return FALSE;
-  }
-  if (remote_is_http(camera->remote))
-    connection->pacer = pacer_new();
-  remote_attach(camera->remote, connection->pipeline);
-  connection->source = source_new(connection->pipeline, input, &options);
+  if (camera->is_file)
+    connection->playback =
+        playback_open(camera->config->uri, use_nvdec, connection->pipeline, input, error);
+  if (camera->is_file ? !connection->playback : !add_source(connection, input, use_nvdec, error))
+    return FALSE;
   gst_element_set_state(connection->pipeline, GST_STATE_PLAYING);
   return TRUE;
 }
@@ -133,6 +147,7 @@ static gboolean connection_close(Connection *connection) {
   gboolean used_nvdec = connection->source && source_is_using_nvdec(connection->source);
   remote_detach(camera->remote, has_frames);
   g_clear_pointer(&connection->source, source_free);
+  g_clear_pointer(&connection->playback, playback_free);
   g_clear_pointer(&connection->pacer, pacer_free);
   g_free(connection->last_warning);
   return used_nvdec && !has_frames;
@@ -143,9 +158,10 @@ static gboolean connection_tick(Connection *connection, GError **error) {
   GstClockTime grace = remote_get_segment_duration(camera->remote);
   gboolean is_hopeless = remote_is_hopeless(camera->remote);
   g_autofree char *why_silent = remote_explain_silence(camera->remote);
-  monitor_tick(camera->monitor, grace, why_silent, source_get_decoder(connection->source));
+  monitor_tick(camera->monitor, grace, why_silent,
+               camera->is_file ? playback_get_decoder(connection->playback)
+                               : source_get_decoder(connection->source));
   connection->wants_meta = TRUE;
-  source_poll(connection->source);
 
   ConnectionHealth health = monitor_get_health(camera->monitor);
   if (is_hopeless || (!camera->is_file && health.silence > camera->patience + grace))
@@ -170,6 +186,10 @@ static void report_warning(Connection *connection, GstMessage *message) {
 
 static gboolean explain_error(Connection *connection, GstMessage *message, GError **error) {
   Camera *camera = connection->camera;
+  if (camera->is_file) {
+    g_autofree char *text = text_from_message(message);
+    return fail(error, "%s", text);
+  }
   g_autofree char *problem = source_sent(connection->source, message)
                                  ? remote_explain(camera->remote, message, camera->stopping)
                                  : NULL;
@@ -182,10 +202,12 @@ static gboolean explain_error(Connection *connection, GstMessage *message, GErro
 static gboolean connection_run(Connection *connection, GError **error) {
   Camera *camera = connection->camera;
   while (!is_stopping(camera)) {
-    g_autoptr(GstMessage) message = pipeline_pop(connection->pipeline, TICK);
+    if (camera->is_file && !playback_play(connection->playback, TICK, error))
+      return FALSE;
+    g_autoptr(GstMessage) message = pipeline_pop(connection->pipeline, camera->is_file ? 0 : TICK);
     GstMessageType type = message ? GST_MESSAGE_TYPE(message) : GST_MESSAGE_UNKNOWN;
     if (type == GST_MESSAGE_EOS)
-      return camera->is_file ? source_check_complete(connection->source, error)
+      return camera->is_file ? playback_check_whole(connection->playback, error)
                              : fail(error, "The camera ended the stream");
     if (type == GST_MESSAGE_ERROR)
       return explain_error(connection, message, error);

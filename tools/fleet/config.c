@@ -3,10 +3,10 @@
 #include <gio/gio.h>
 #include <string.h>
 
-#include "tools/common/address.h"
 #include "tools/common/result.h"
 #include "tools/common/secrets.h"
 #include "tools/common/text.h"
+#include "tools/fleet/address.h"
 
 /* Each camera takes several threads and descriptors, and no machine decodes this many. */
 #define MAX_CAMERAS 2048

@@ -1,4 +1,5 @@
 command_sources += files(
+  'address.c',
   'camera.c',
   'cause.c',
   'config.c',
@@ -11,9 +12,11 @@ command_sources += files(
   'monitor.c',
   'notices.c',
   'pacer.c',
+  'playback.c',
   'playlist.c',
   'remote.c',
   'server.c',
+  'source.c',
   'spool.c',
   'watch.c',
 )

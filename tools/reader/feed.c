@@ -1,5 +1,6 @@
 #include "tools/reader/feed.h"
 
+#include "tools/common/text.h"
 #include "tools/reader/formats.h"
 
 /* Being seekable and not live lets the elements keep frames in flight. */
@@ -61,6 +62,13 @@ static void prepare(Feed *feed, const Frame *frame, gint64 shift) {
 GstFlowReturn feed_push(Feed *feed, const Frame *frame, gint64 shift) {
   prepare(feed, frame, shift);
   return gst_pad_push(feed->pad, format_make_buffer(frame));
+}
+
+gboolean feed_explain(GstFlowReturn flow, const Frame *frame, GError **error) {
+  const AVFrame *picture = frame->picture;
+  return fail(error, "The elements refuse a frame of %dx%d %s (%s); a side may be up to 32768",
+              picture->width, picture->height, format_get_name(picture->format),
+              gst_flow_get_name(flow));
 }
 
 void feed_skip(Feed *feed, const Frame *frame) {

@@ -22,6 +22,8 @@ void feed_clear(Feed *feed);
 void feed_announce(Feed *feed, const Frame *frame);
 /* The frame's running time is its own time and `shift`, and is not negative. */
 GstFlowReturn feed_push(Feed *feed, const Frame *frame, gint64 shift);
+/* Fails, for a frame that was refused with no error on the bus. */
+gboolean feed_explain(GstFlowReturn flow, const Frame *frame, GError **error);
 /* Says that nothing comes for the time of this frame. */
 void feed_skip(Feed *feed, const Frame *frame);
 void feed_end(Feed *feed);

@@ -122,10 +122,7 @@ Reader *reader_open(const char *name, gboolean use_nvdec, GError **error) {
   *reader = (Reader){g_strdup(name), use_nvdec, .damage = damage_new()};
   g_mutex_init(&reader->lock);
   g_cond_init(&reader->changed);
-  if (start(reader, error))
-    return g_steal_pointer(&reader);
-  g_prefix_error(error, "%s: ", name);
-  return NULL;
+  return start(reader, error) ? g_steal_pointer(&reader) : NULL;
 }
 
 static void stop(Reader *reader) {
@@ -163,7 +160,7 @@ const Frame *reader_peek(Reader *reader) {
 
 Frame *reader_read(Reader *reader, GError **error) {
   if (!reader_peek(reader) && reader->error)
-    fail(error, "%s: %s", reader->name, reader->error->message);
+    fail(error, "%s", reader->error->message);
   GST_NPP_HOLD(&reader->lock);
   g_cond_signal(&reader->changed);
   return g_queue_pop_head(&reader->frames);

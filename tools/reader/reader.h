@@ -14,7 +14,7 @@ typedef struct {
 } Film;
 
 /* `name` is a file, "-", the pattern of an image sequence or an address. Fails unless a first frame
- * can be decoded. Every error of a reader begins with the name. */
+ * can be decoded. Errors do not repeat the name. */
 Reader *reader_open(const char *name, gboolean use_nvdec, GError **error);
 void reader_free(Reader *reader);
 

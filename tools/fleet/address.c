@@ -1,4 +1,4 @@
-#include "tools/common/address.h"
+#include "tools/fleet/address.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,16 +1,12 @@
-#include "tools/common/source.h"
+#include "tools/fleet/source.h"
 
 #include <gst/pbutils/pbutils.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "gst/locking.h"
 #include "tools/common/pipeline.h"
 #include "tools/common/text.h"
 
-/* How far a whole file's last sample may end before its header's duration. */
-#define DURATION_SLACK (500 * GST_MSECOND)
 #define RTSP_LATENCY_MS 500
 #define MAX_BAD_PICTURES_IN_A_ROW 30
 #define UNLIMITED_KBPS 1000000
@@ -27,11 +23,10 @@ struct Source {
   GstElement *pipeline;
   GstElement *bin;
   GstCaps *measurable;
-  gboolean was_stuck;
 
   GMutex lock; /* for the rest, which streaming threads write */
   GstPad *target;
-  GstElement *demuxer;
+  gboolean has_demuxer;
   GstElementFactory *decoder;
   char *video_stream;
   char *missing_codec;
@@ -39,8 +34,6 @@ struct Source {
   gboolean is_text;
   gboolean has_video;
   gboolean has_rtsp_stream;
-  GstClockTime declared_duration;
-  GstClockTime demuxed_until;
 };
 
 /* These codecs decode bit for bit the same everywhere. JPEG and the older MPEGs do not, so they
@@ -52,7 +45,7 @@ static const char *const software_plugins[] = {
 
 /* Other decoders outrank these wherever they are installed, and may give memory that the elements
  * cannot read, fail on a profile, or print on standard output. */
-void source_choose_decoders(void) {
+static void choose_decoders(void) {
   GList *decoders = gst_element_factory_list_get_elements(GST_ELEMENT_FACTORY_TYPE_DECODER |
                                                               GST_ELEMENT_FACTORY_TYPE_MEDIA_VIDEO |
                                                               GST_ELEMENT_FACTORY_TYPE_MEDIA_IMAGE,
@@ -65,6 +58,15 @@ void source_choose_decoders(void) {
       gst_plugin_feature_set_rank(each->data, GST_RANK_NONE);
   }
   gst_plugin_feature_list_free(decoders);
+}
+
+gboolean source_prepare(GError **error) {
+  static const char *const needed[] = {"uridecodebin", "videoconvert", "fakesink"};
+  for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
+    if (!gst_registry_check_feature_version(gst_registry_get(), needed[i], 1, 0, 0))
+      return fail(error, "GStreamer has no %s; install its base plugins", needed[i]);
+  choose_decoders();
+  return TRUE;
 }
 
 static gboolean is_nvdec(GstElementFactory *factory) {
@@ -93,7 +95,7 @@ static gboolean is_first_video(Source *source, GstPad *pad) {
 /* Sound, subtitles and the like, which would bring a warning where their decoder is missing. A
  * container's "application/" stream may be another container. */
 static gboolean is_side_stream(const Source *source, const GstCaps *caps) {
-  return source->demuxer && gst_caps_is_fixed(caps) && !is_picture(caps) &&
+  return source->has_demuxer && gst_caps_is_fixed(caps) && !is_picture(caps) &&
          !g_str_has_prefix(gst_structure_get_name(gst_caps_get_structure(caps, 0)), "application/");
 }
 
@@ -153,19 +155,9 @@ static void on_unknown_type(GstElement *bin, GstPad *pad, GstCaps *caps, Source 
 /* videoconvert takes no CUDA memory, so it is there only for frames that need it. */
 static GstPad *add_converter(Source *source) {
   GstElement *converter = pipeline_add(source->pipeline, NULL, "videoconvert");
-  GstElement *filter = pipeline_add(source->pipeline, converter, "capsfilter");
   gst_util_set_object_arg(G_OBJECT(converter), "dither", "none");
-  if (source->options.layout != GST_VIDEO_FORMAT_UNKNOWN) {
-    const char *format = gst_video_format_to_string(source->options.layout);
-    g_autoptr(GstCaps) caps =
-        gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, format, NULL);
-    g_object_set(filter, "caps", caps, NULL);
-    gst_util_set_object_arg(G_OBJECT(converter), "chroma-mode", "none");
-    gst_util_set_object_arg(G_OBJECT(converter), "matrix-mode", "none");
-  }
-  g_autoptr(GstPad) output = gst_element_get_static_pad(filter, "src");
+  g_autoptr(GstPad) output = gst_element_get_static_pad(converter, "src");
   gst_pad_link(output, source->target);
-  gst_element_sync_state_with_parent(filter);
   gst_element_sync_state_with_parent(converter);
   return gst_element_get_static_pad(converter, "sink");
 }
@@ -180,13 +172,11 @@ static void on_pad_added(GstElement *bin, GstPad *pad, Source *source) {
   GST_NPP_HOLD(&source->lock);
   if (gst_pad_is_linked(source->target))
     return;
-  if (!source->has_video && (source->options.layout != GST_VIDEO_FORMAT_UNKNOWN ||
-                             !gst_caps_can_intersect(caps, source->measurable))) {
+  if (!source->has_video && !gst_caps_can_intersect(caps, source->measurable)) {
     g_autoptr(GstPad) converter = add_converter(source);
     g_set_object(&source->target, converter);
   }
   source->has_video = TRUE;
-  gst_pad_set_offset(pad, source->options.offset);
   gst_pad_link_full(pad, source->target, GST_PAD_LINK_CHECK_HIERARCHY);
 }
 
@@ -218,47 +208,19 @@ static void on_source_setup(GstElement *bin, GstElement *element, Source *source
     gst_util_set_object_arg(G_OBJECT(element), "protocols", "tcp");
 }
 
-/* Every stream counts, since the sound may go on after the last picture. */
-static GstPadProbeReturn on_demuxed(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
-  Source *source = data;
-  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-  GstClockTime end = GST_BUFFER_PTS_IS_VALID(buffer) ? buffer->pts : buffer->dts;
-  if (!GST_CLOCK_TIME_IS_VALID(end))
-    return GST_PAD_PROBE_OK;
-  if (GST_BUFFER_DURATION_IS_VALID(buffer))
-    end += buffer->duration;
-
-  gint64 duration = 0;
-  if (GST_BUFFER_IS_DISCONT(buffer))
-    gst_pad_query_duration(pad, GST_FORMAT_TIME, &duration);
-  GST_NPP_HOLD(&source->lock);
-  source->demuxed_until = MAX(source->demuxed_until, end);
-  if (duration > 0)
-    source->declared_duration = (GstClockTime)duration;
-  return GST_PAD_PROBE_OK;
-}
-
-static void on_demuxer_pad_added(GstElement *demuxer, GstPad *pad, Source *source) {
-  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, on_demuxed, source, NULL);
-}
-
 static void on_element_added(GstBin *bin, GstBin *parent, GstElement *element, Source *source) {
-  /* Other formats have no length in a header, and their duration is a guess. */
-  static const char *const demuxers[] = {"qtdemux", "matroskademux", "flvdemux", NULL};
   GstElementFactory *factory = gst_element_get_factory(element);
-  /* It would end a camera's stream at the first bad picture. */
-  if (factory && g_str_equal(GST_OBJECT_NAME(factory), "jpegdec") &&
-      !gst_uri_has_protocol(source->options.uri, "file"))
-    gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(element), MAX_BAD_PICTURES_IN_A_ROW);
-  if (!factory || !gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DEMUXER))
+  if (!factory)
     return;
-  if (g_strv_contains(demuxers, GST_OBJECT_NAME(factory)))
-    g_signal_connect(element, "pad-added", G_CALLBACK(on_demuxer_pad_added), source);
+  /* It would end a camera's stream at the first bad picture. */
+  if (g_str_equal(GST_OBJECT_NAME(factory), "jpegdec"))
+    gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(element), MAX_BAD_PICTURES_IN_A_ROW);
   GST_NPP_HOLD(&source->lock);
-  g_set_object(&source->demuxer, element);
+  source->has_demuxer |=
+      gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DEMUXER);
 }
 
-GstCaps *source_measurable_caps(void) {
+static GstCaps *measurable_caps(void) {
   g_autoptr(GstElement) element = gst_object_ref_sink(gst_element_factory_make("nppstats", NULL));
   return gst_pad_template_get_caps(gst_element_get_pad_template(element, "sink"));
 }
@@ -269,7 +231,7 @@ Source *source_new(GstElement *pipeline, GstPad *target, const SourceOptions *op
   source->options = *options;
   source->pipeline = pipeline;
   source->target = gst_object_ref(target);
-  source->measurable = source_measurable_caps();
+  source->measurable = measurable_caps();
   source->bin =
       pipeline_add(pipeline, options->reader, options->reader ? "decodebin" : "uridecodebin");
   /* Of a stream's several qualities it stays with the best, since each switch looks like a cut. */
@@ -290,7 +252,6 @@ Source *source_new(GstElement *pipeline, GstPad *target, const SourceOptions *op
 
 void source_free(Source *source) {
   gst_object_unref(source->target);
-  gst_clear_object(&source->demuxer);
   gst_caps_unref(source->measurable);
   g_free(source->video_stream);
   g_free(source->missing_codec);
@@ -309,25 +270,6 @@ gboolean source_is_using_nvdec(Source *source) {
   return is_nvdec(source->decoder);
 }
 
-static gboolean has_given_up(GstElement *demuxer) {
-  g_autoptr(GstPad) input = gst_element_get_static_pad(demuxer, "sink");
-  GST_OBJECT_LOCK(demuxer);
-  gboolean has_streams = demuxer->numsrcpads > 0;
-  GST_OBJECT_UNLOCK(demuxer);
-  return !has_streams && input && gst_pad_get_task_state(input) == GST_TASK_PAUSED;
-}
-
-void source_poll(Source *source) {
-  g_mutex_lock(&source->lock);
-  g_autoptr(GstElement) demuxer = source->demuxer ? gst_object_ref(source->demuxer) : NULL;
-  g_mutex_unlock(&source->lock);
-  gboolean is_stuck = demuxer && has_given_up(demuxer);
-  /* The second time, so that its own error has had time to come. */
-  if (is_stuck && source->was_stuck)
-    GST_ELEMENT_ERROR(source->bin, STREAM, DEMUX, ("Its header cannot be read"), (NULL));
-  source->was_stuck = is_stuck;
-}
-
 gboolean source_sent(Source *source, GstMessage *message) {
   return gst_object_has_as_ancestor(GST_MESSAGE_SRC(message), GST_OBJECT(source->bin));
 }
@@ -341,45 +283,12 @@ char *source_explain(Source *source, GstMessage *error) {
     return g_strdup_printf("No decoder for %s is installed; the gst-libav plugin has most",
                            source->missing_codec);
   gboolean is_unknown = g_error_matches(cause, GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND);
-  gboolean is_file = gst_uri_has_protocol(source->options.uri, "file");
-  if (!is_file && !source->has_video && (is_unknown || source->is_text))
+  if (!source->has_video && (is_unknown || source->is_text))
     return g_strdup("The answer is not video; is the path right?");
   if (source->missing_container &&
       g_error_matches(cause, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN))
     return g_strdup_printf(
         "Nothing that reads %s is installed; GStreamer's good and bad plugins have most",
         source->missing_container);
-  if (is_unknown)
-    return g_strdup("This is not a video, or it is truncated");
-  if (cause->domain == GST_STREAM_ERROR && cause->code != GST_STREAM_ERROR_WRONG_TYPE &&
-      source_sent(source, error) && is_file)
-    return g_strdup_printf("The file is truncated or damaged: %s", text);
   return g_steal_pointer(&text);
-}
-
-/* avidemux reports the duration of whatever is left, but an AVI file begins with its size. */
-static gboolean is_short_of_riff_size(const char *uri) {
-  g_autofree char *path = g_filename_from_uri(uri, NULL, NULL);
-  FILE *file = path ? fopen(path, "rb") : NULL;
-  if (!file)
-    return FALSE;
-  guint8 header[8];
-  struct stat status;
-  gboolean is_riff = fread(header, sizeof header, 1, file) == 1 && memcmp(header, "RIFF", 4) == 0 &&
-                     fstat(fileno(file), &status) == 0;
-  fclose(file);
-  /* A writer that cannot seek leaves the largest size. */
-  return is_riff && GST_READ_UINT32_LE(header + 4) != G_MAXUINT32 &&
-         GST_READ_UINT32_LE(header + 4) > status.st_size;
-}
-
-gboolean source_check_complete(Source *source, GError **error) {
-  if (is_short_of_riff_size(source->options.uri))
-    return fail(error, "The file is truncated: it is smaller than its header says");
-  GST_NPP_HOLD(&source->lock);
-  if (source->demuxed_until + DURATION_SLACK >= source->declared_duration)
-    return TRUE;
-  return fail(error, "The file is truncated: it ends at %s of %s",
-              text_from_time(source->demuxed_until).text,
-              text_from_time(source->declared_duration).text);
 }
