@@ -32,12 +32,19 @@ static gboolean drop_event(GstPad *pad, GstObject *parent, GstEvent *event) {
   return TRUE;
 }
 
+static gboolean take_any_caps(GstPad *pad, GstObject *parent, GstQuery *query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS)
+    gst_query_set_accept_caps_result(query, TRUE);
+  return GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS;
+}
+
 /* In place of fakesink, so that no plugin need be installed or scanned. */
 static GstPad *new_drain(GstElement *last) {
   GstPad *drain = gst_object_ref_sink(gst_pad_new("drain", GST_PAD_SINK));
   g_autoptr(GstPad) output = gst_element_get_static_pad(last, "src");
   gst_pad_set_chain_function(drain, drop_buffer);
   gst_pad_set_event_function(drain, drop_event);
+  gst_pad_set_query_function(drain, take_any_caps);
   gst_pad_set_active(drain, TRUE);
   gst_pad_link_full(output, drain, GST_PAD_LINK_CHECK_NOTHING);
   return drain;

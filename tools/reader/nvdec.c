@@ -11,32 +11,40 @@
 #include "tools/common/text.h"
 #include "tools/reader/formats.h"
 
-/* With a few threads the next frames are being decoded while this one is copied. */
-#define THREADS 3
-
-/* The process's one context, which lasts until it exits. */
-typedef struct {
-  GstCudaContext *context;
-  AVBufferRef *device;
-} Gpu;
-
 static gpointer open_gpu(gpointer unused) {
-  static Gpu gpu;
   if (!gst_cuda_load_library() || CuInit(0) != CUDA_SUCCESS)
     return NULL;
-  gpu.device = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
-  gpu.context = gpu.device ? gst_cuda_context_new(0) : NULL;
-  if (!gpu.context)
-    return NULL;
   gst_cuda_memory_init_once();
-  AVCUDADeviceContext *cuda = ((AVHWDeviceContext *)gpu.device->data)->hwctx;
-  cuda->cuda_ctx = gst_cuda_context_get_handle(gpu.context);
-  return av_hwdevice_ctx_init(gpu.device) == 0 ? &gpu : NULL;
+  return gst_cuda_context_new(0);
 }
 
-static const Gpu *get_gpu(void) {
+/* One for all files, which lasts until the process exits. NULL without a GPU. */
+static GstCudaContext *get_gpu(void) {
   static GOnce once = G_ONCE_INIT;
   return g_once(&once, open_gpu, NULL);
+}
+
+static void destroy_stream(AVHWDeviceContext *device) {
+  gst_cuda_context_push(get_gpu());
+  CuStreamDestroy(((AVCUDADeviceContext *)device->hwctx)->stream);
+  gst_cuda_context_pop(NULL);
+}
+
+/* With a stream of its own, so that no decoder waits for another's frames. */
+static AVBufferRef *new_device(void) {
+  AVBufferRef *reference = get_gpu() ? av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA) : NULL;
+  if (!reference)
+    return NULL;
+  AVHWDeviceContext *device = (AVHWDeviceContext *)reference->data;
+  AVCUDADeviceContext *cuda = device->hwctx;
+  cuda->cuda_ctx = gst_cuda_context_get_handle(get_gpu());
+  gst_cuda_context_push(get_gpu());
+  if (CuStreamCreate(&cuda->stream, CU_STREAM_NON_BLOCKING) == CUDA_SUCCESS)
+    device->free = destroy_stream;
+  gst_cuda_context_pop(NULL);
+  if (av_hwdevice_ctx_init(reference) < 0)
+    av_buffer_unref(&reference);
+  return reference;
 }
 
 /* NVDEC would hand others over widened to 16 bits, or with a row or column of chroma short. */
@@ -65,12 +73,12 @@ AVCodecContext *nvdec_new_context(const AVCodecParameters *stream) {
   const AVCodec *codec = g_strv_contains(exact, name) ? avcodec_find_decoder_by_name(name) : NULL;
   gboolean may_suit = stream->format == AV_PIX_FMT_NONE ||
                       keeps_samples(stream->format, stream->width, stream->height);
-  if (!codec || !may_suit || !get_gpu())
+  AVBufferRef *device = codec && may_suit ? new_device() : NULL;
+  if (!device)
     return NULL;
   AVCodecContext *context = avcodec_alloc_context3(codec);
-  context->hw_device_ctx = av_buffer_ref(get_gpu()->device);
+  context->hw_device_ctx = device;
   context->get_format = choose_format;
-  context->thread_count = g_getenv("NVT") ? atoi(g_getenv("NVT")) : THREADS;
   /* FFmpeg cannot crop the top or left of a frame on the GPU. */
   context->apply_cropping = FALSE;
   return context;
@@ -86,7 +94,7 @@ static gboolean pool_fits(GstBufferPool *pool, const GstVideoInfo *info) {
 }
 
 static GstBufferPool *new_pool(const GstVideoInfo *info) {
-  g_autoptr(GstBufferPool) pool = gst_cuda_buffer_pool_new(get_gpu()->context);
+  g_autoptr(GstBufferPool) pool = gst_cuda_buffer_pool_new(get_gpu());
   g_autoptr(GstCaps) caps = gst_video_info_to_caps(info);
   GstStructure *config = gst_buffer_pool_get_config(pool);
   gst_buffer_pool_config_set_params(config, caps, info->size, 0, 0);
@@ -98,7 +106,9 @@ static GstBufferPool *new_pool(const GstVideoInfo *info) {
 
 static gboolean copy_planes(const AVFrame *surface, const GstVideoFrame *to) {
   const GstVideoFormatInfo *format = to->info.finfo;
-  if (!gst_cuda_context_push(get_gpu()->context))
+  const AVHWFramesContext *surfaces = (AVHWFramesContext *)surface->hw_frames_ctx->data;
+  CUstream stream = ((AVCUDADeviceContext *)surfaces->device_ctx->hwctx)->stream;
+  if (!gst_cuda_context_push(get_gpu()))
     return FALSE;
   gboolean ok = TRUE;
   /* In these formats plane n begins with component n. */
@@ -115,9 +125,9 @@ static gboolean copy_planes(const AVFrame *surface, const GstVideoFrame *to) {
         .WidthInBytes = GST_VIDEO_FRAME_COMP_WIDTH(to, plane) * format->pixel_stride[plane],
         .Height = GST_VIDEO_FRAME_COMP_HEIGHT(to, plane),
     };
-    ok &= CuMemcpy2DAsync(&copy, NULL) == CUDA_SUCCESS;
+    ok &= CuMemcpy2DAsync(&copy, stream) == CUDA_SUCCESS;
   }
-  ok &= CuStreamSynchronize(NULL) == CUDA_SUCCESS;
+  ok &= CuStreamSynchronize(stream) == CUDA_SUCCESS;
   gst_cuda_context_pop(NULL);
   return ok;
 }
