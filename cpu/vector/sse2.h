@@ -5,10 +5,16 @@
 
 typedef __m128i Native;
 
-INLINE Native load_part(const void *from, size_t bytes) {
-  uint64_t part = 0;
-  memcpy(&part, from, bytes);
-  return (Native)(Quads){part};
+INLINE Native load_lane(const void *from) {
+  int32_t lane;
+  memcpy(&lane, from, sizeof lane);
+  return _mm_cvtsi32_si128(lane);
+}
+
+INLINE Native load_quad(const void *from) {
+  int64_t quad;
+  memcpy(&quad, from, sizeof quad);
+  return _mm_cvtsi64_si128(quad);
 }
 
 /* SSE2 has no table look-up. But every order is a transposition of runs of samples (see Format),
@@ -22,17 +28,17 @@ INLINE Bytes load_in_order(const uint8_t *from, Order order) {
   }
   size_t run = order.run_bytes;
   if (order.words) {
-    Words words = (Words)_mm_unpacklo_epi16(load_part(from, 8), load_part(from + run, 8));
+    Words words = (Words)_mm_unpacklo_epi16(load_quad(from), load_quad(from + run));
     return (Bytes)(G_UNLIKELY(order.swap_bytes) ? words << 8 | words >> 8 : words);
   }
   return (Bytes)_mm_unpacklo_epi16(
-      _mm_unpacklo_epi8(load_part(from, 4), load_part(from + run, 4)),
-      _mm_unpacklo_epi8(load_part(from + 2 * run, 4), load_part(from + 3 * run, 4)));
+      _mm_unpacklo_epi8(load_lane(from), load_lane(from + run)),
+      _mm_unpacklo_epi8(load_lane(from + 2 * run), load_lane(from + 3 * run)));
 }
 
 INLINE Bytes load_marks(const uint8_t *from, Order order) {
   if (order.has_equal_lanes && !order.moved)
-    return (Bytes)((Bytes)_mm_shuffle_epi32(load_part(from, 4), 0) != 0);
+    return (Bytes)((Bytes)_mm_shuffle_epi32(load_lane(from), 0) != 0);
   uint8_t zeros = _mm_movemask_epi8((Native)(load(from) == 0)) >> order.moved;
   return (Bytes)((one_bit(order.bytes) & (Bytes)((Lanes){0} + zeros * 0x01010101U)) == 0);
 }
@@ -63,7 +69,7 @@ INLINE Words upper_squares_of(Words words) {
 }
 
 INLINE Words load_widened(const uint8_t *from) {
-  return (Words)_mm_unpacklo_epi8(load_part(from, 8), _mm_setzero_si128());
+  return (Words)_mm_unpacklo_epi8(load_quad(from), _mm_setzero_si128());
 }
 
 INLINE Lanes widen_words(Words words, bool second_half) {
@@ -121,9 +127,9 @@ INLINE Doubles square_root(Doubles doubles) {
 }
 
 INLINE Doubles widen_floats(Floats floats) {
-  return _mm_cvtps_pd((__m128)load_part(&floats, sizeof floats));
+  return _mm_cvtps_pd((__m128)load_quad(&floats));
 }
 
 INLINE Doubles widen_integers(Integers integers) {
-  return _mm_cvtepi32_pd(load_part(&integers, sizeof integers));
+  return _mm_cvtepi32_pd(load_quad(&integers));
 }
