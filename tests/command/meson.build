@@ -27,7 +27,7 @@ test('command-hls', command_python, args: files('test_hls.py'),
 fake_v4l2 = shared_module('fake-v4l2', 'fake-v4l2.c', override_options: ['b_sanitize=none'])
 test('command-device', command_python, args: files('test_device.py'),
   env: command_env + {'FAKE_V4L2': fake_v4l2.full_path()},
-  depends: [command, fake_v4l2], suite: 'command', timeout: 300)
+  depends: [command, fake_v4l2], suite: ['command', 'device'], timeout: 300)
 
 test('command-rtsp', command_python, args: files('test_rtsp.py'),
   env: command_env + {'RTSP_CAMERA': rtsp_camera.full_path()},

@@ -236,6 +236,7 @@ Frame *decoder_read(Decoder *decoder, gint64 *stamp, GError **error) {
   if (matrix)
     decoder->turn = turn_of((const int32_t *)matrix->data);
   frame->turn = decoder->turn;
+  frame->repeated_fields = picture->repeat_pict;
   AVRational unit = decoder->stream->time_base;
   *stamp = picture->best_effort_timestamp == AV_NOPTS_VALUE
                ? TIMELINE_NO_STAMP

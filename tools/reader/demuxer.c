@@ -38,7 +38,8 @@ static void hear(Listener *listener, const char *complaint) {
   if (!demuxer->is_open || listener_mentions(complaint, harmless))
     return;
   if (g_str_has_prefix(complaint, LISTENER_BREAK))
-    integrity_note_break(&demuxer->integrity, avio_tell(demuxer->container->pb));
+    integrity_note_break(&demuxer->integrity,
+                         (int)g_ascii_strtoll(complaint + strlen(LISTENER_BREAK), NULL, 10));
   else if (listener_mentions(complaint, cut_off))
     demuxer->is_cut_off = TRUE;
   else

@@ -22,6 +22,7 @@ typedef struct {
   GstBuffer *on_gpu; /* if not NULL it has the pixels, and `picture` only describes them */
   Turn turn;
   Field field;
+  int repeated_fields; /* by pulldown */
   guint64 index;
   GstClockTime time, duration; /* from the first frame, and until the next */
 } Frame;

@@ -9,8 +9,6 @@
 
 /* How far a whole file may end before its header's duration, and a joined part after the last. */
 #define SLACK ((gint64)(500 * GST_MSECOND))
-/* A break flags the packet before it, or with a parser's delay the one before that. */
-#define FLAG_REACH 2
 #define LONGEST_TS_PACKET 204
 #define TS_SYNC_BYTE 0x47
 #define ZERO_RUN 64
@@ -67,60 +65,67 @@ static gboolean is_zeroed(const AVCodecParameters *codec, const AVPacket *packet
 
 /* ---- Lost packets ---- */
 
+typedef struct {
+  gint64 end; /* of the MPEG-TS packet that is out of sequence */
+  int stream_id;
+} Break;
+
 void integrity_clear(Integrity *integrity) {
-  g_queue_clear(&integrity->breaks);
+  g_queue_clear_full(&integrity->breaks, g_free);
+}
+
+static int by_position(gconstpointer a, gconstpointer b, gpointer unused) {
+  gint64 difference = ((const Break *)a)->end - ((const Break *)b)->end;
+  return (difference > 0) - (difference < 0);
+}
+
+/* They come out of order while FFmpeg looks at the file's end for its duration. */
+void integrity_note_break(Integrity *integrity, int stream_id) {
+  const Break found = {avio_tell(integrity->container->pb), stream_id};
+  g_queue_insert_sorted(&integrity->breaks, g_memdup2(&found, sizeof found), by_position, NULL);
+}
+
+/* Takes the breaks up to `reach`. Those of the video are losses, unless they lie past `excused`. */
+static void pass_breaks(Integrity *integrity, gint64 reach, gint64 excused) {
+  for (const Break *next; (next = g_queue_peek_head(&integrity->breaks)) && next->end <= reach;) {
+    if (next->stream_id == integrity->video->id && next->end <= excused)
+      damage_add(integrity->damage, "packets are missing");
+    g_free(g_queue_pop_head(&integrity->breaks));
+  }
 }
 
 void integrity_follow(Integrity *integrity, AVStream *video) {
   integrity->video = video;
-  integrity->n_packets = integrity->suspect = integrity->clean_start = 0;
+  integrity->has_begun = FALSE;
 }
 
-static int by_position(gconstpointer a, gconstpointer b, gpointer unused) {
-  return (a > b) - (a < b);
-}
-
-/* They come out of order while FFmpeg looks at the file's end for its duration. */
-void integrity_note_break(Integrity *integrity, gint64 position) {
-  g_queue_insert_sorted(&integrity->breaks, GSIZE_TO_POINTER(position), by_position, NULL);
-}
-
-static gboolean starts_at_break(Integrity *integrity, const AVPacket *packet) {
-  gboolean is_at_break = FALSE;
-  while (packet->pos >= 0 && integrity->breaks.head &&
-         (gint64)GPOINTER_TO_SIZE(integrity->breaks.head->data) <= packet->pos + LONGEST_TS_PACKET)
-    is_at_break = (gint64)GPOINTER_TO_SIZE(g_queue_pop_head(&integrity->breaks)) > packet->pos;
-  return is_at_break;
-}
-
-static void judge_suspect(Integrity *integrity) {
-  if (integrity->clean_start <= integrity->suspect)
-    damage_add(integrity->damage, "packets are missing");
-  integrity->suspect = 0;
+/* Whether time is missing before this packet. A far longer step is another clock. */
+static gboolean follows_hole(Integrity *integrity, const AVPacket *packet) {
+  if (packet->dts == AV_NOPTS_VALUE)
+    return FALSE;
+  gint64 time = av_rescale_q(packet->dts, integrity->video->time_base, NANOSECONDS);
+  gint64 step = integrity->has_begun ? av_sat_sub64(time, integrity->latest) : 0;
+  integrity->latest = time;
+  if (step > TIMELINE_LONGEST_HOLE)
+    return FALSE;
+  gboolean is_hole = step > integrity->step + SLACK;
+  integrity->step = MAX(step, 0);
+  return is_hole;
 }
 
 /* MPEG-TS numbers its packets, and the numbers also jump where two whole recordings were joined.
- * There the jump is at the very start of a key frame, which follows at once or on another clock. */
+ * There the jump is at the very start of a key frame, and no time is missing. */
 static void follow_video(Integrity *integrity, const AVPacket *packet) {
-  guint64 number = ++integrity->n_packets;
-  gint64 step = 0;
-  if (packet->dts != AV_NOPTS_VALUE) {
-    gint64 time = av_rescale_q(packet->dts, integrity->video->time_base, NANOSECONDS);
-    step = number > 1 ? av_sat_sub64(time, integrity->latest) : 0;
-    integrity->latest = time;
-  }
-  gboolean is_hole = step > MIN(integrity->longest_step, TIMELINE_LONGEST_HOLE) + SLACK &&
-                     step <= TIMELINE_LONGEST_HOLE;
-  if (!integrity->suspect || !is_hole)
-    integrity->longest_step = MAX(integrity->longest_step, step > TIMELINE_LONGEST_HOLE ? 0 : step);
-  /* A playlist's segments are read out of sight, and each may count afresh. */
-  gboolean may_be_join = starts_at_break(integrity, packet) || is_format(integrity, "hls");
-  if (may_be_join && (packet->flags & AV_PKT_FLAG_KEY) && !is_hole)
-    integrity->clean_start = number;
-  if (integrity->suspect && number >= integrity->suspect + FLAG_REACH)
-    judge_suspect(integrity);
-  if ((packet->flags & AV_PKT_FLAG_CORRUPT) && !integrity->suspect)
-    integrity->suspect = number;
+  gboolean may_be_join = !follows_hole(integrity, packet) && (packet->flags & AV_PKT_FLAG_KEY);
+  gint64 excused = may_be_join ? packet->pos : G_MAXINT64;
+  if (packet->pos >= 0)
+    pass_breaks(integrity, packet->pos + LONGEST_TS_PACKET, integrity->has_begun ? excused : 0);
+  integrity->has_begun = TRUE;
+  if (integrity->ends_in_half)
+    damage_add(integrity->damage, "a frame is incomplete");
+  /* In MPEG-TS and its playlists this flag marks joins too. */
+  integrity->ends_in_half = (packet->flags & AV_PKT_FLAG_CORRUPT) &&
+                            !is_format(integrity, "mpegts") && !is_format(integrity, "hls");
 }
 
 void integrity_check(Integrity *integrity, const AVPacket *packet) {
@@ -133,7 +138,6 @@ void integrity_check(Integrity *integrity, const AVPacket *packet) {
   if (stream != integrity->video)
     return;
   integrity->end_of_bytes = packet->pos + packet->size;
-  integrity->ends_in_half = (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
   follow_video(integrity, packet);
   if (is_zeroed(stream->codecpar, packet))
     damage_add(integrity->damage, "a stretch is zeroed");
@@ -182,7 +186,7 @@ static gboolean is_short_of_header(const Integrity *integrity, gint64 length) {
   /* Other formats have their demuxer say so, or have only a guess for a duration. */
   return (is_format(integrity, "avi") || is_format(integrity, "flv") ||
           is_format(integrity, "mxf") || is_format(integrity, "matroska")) &&
-         length - integrity->longest_step - SLACK > integrity->end_of_time;
+         length - integrity->step - SLACK > integrity->end_of_time;
 }
 
 void integrity_finish(Integrity *integrity) {
@@ -194,7 +198,6 @@ void integrity_finish(Integrity *integrity) {
     damage_add_truncation(integrity->damage, cause);
   } else if (ends_inside_a_frame(integrity)) {
     damage_add_truncation(integrity->damage, "it ends inside a frame");
-  } else if (integrity->suspect) {
-    judge_suspect(integrity);
   }
+  pass_breaks(integrity, G_MAXINT64, G_MAXINT64);
 }

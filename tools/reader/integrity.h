@@ -11,21 +11,22 @@ typedef struct {
   Damage *damage;
 
   AVStream *video;
-  guint64 n_packets;
-  gint64 end_of_bytes;        /* of the latest video packet */
-  gint64 latest, end_of_time; /* nanoseconds: the video's decoding time, and any stream's end */
-  gint64 longest_step;
-  guint64 suspect, clean_start; /* numbers of video packets, from 1; 0 for none */
-  GQueue breaks;                /* positions that the video's packets have not reached */
+  gboolean has_begun;
+  /* Of the latest video packet. Times are in nanoseconds. */
+  gint64 end_of_bytes;
+  gint64 latest, step; /* its decoding time, and how long after the one before */
   gboolean ends_in_half;
+
+  gint64 end_of_time; /* of any stream */
+  GQueue breaks;      /* those that the video's packets have not reached */
 } Integrity;
 
 void integrity_clear(Integrity *integrity);
 
 /* Before the first packet, and where the video goes on as another stream. */
 void integrity_follow(Integrity *integrity, AVStream *video);
-/* The MPEG-TS packet that ends at this position is out of sequence. */
-void integrity_note_break(Integrity *integrity, gint64 position);
+/* The MPEG-TS packet that has just been read is out of sequence. */
+void integrity_note_break(Integrity *integrity, int stream_id);
 /* Every packet of every stream, in order. */
 void integrity_check(Integrity *integrity, const AVPacket *packet);
 /* After the last. */

@@ -5,7 +5,7 @@
 #include <glib.h>
 
 /* MPEG-TS has just read a packet whose number does not follow from the last. */
-#define LISTENER_BREAK "Continuity check failed"
+#define LISTENER_BREAK "Continuity check failed for pid "
 
 typedef struct Listener Listener;
 

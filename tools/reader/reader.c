@@ -21,6 +21,7 @@ struct Reader {
   Demuxer *demuxer;
   Decoder *decoder;
   Timeline timeline;
+  gboolean is_bare; /* a stream with no container, and so no timestamps */
   guint64 n_frames;
   Frame *latest; /* held until the next frame tells its duration */
   GError *error;
@@ -51,8 +52,13 @@ static Frame *decode(Reader *reader) {
   }
   if (!frame)
     return NULL;
-  if (frame->duration == 0)
-    frame->duration = av_rescale_q(1, av_inv_q(reader->film.rate), NANOSECONDS);
+  /* The times that FFmpeg makes up for a bare stream differ between its versions. */
+  if (reader->is_bare)
+    stamp = TIMELINE_NO_STAMP;
+  if (reader->is_bare || frame->duration == 0) {
+    int fields = 2 + frame->repeated_fields;
+    frame->duration = av_rescale_q(fields, av_inv_q(reader->film.rate), NANOSECONDS) / 2;
+  }
   frame->index = reader->n_frames++;
   frame->time = timeline_place(&reader->timeline, stamp, frame->duration);
   damage_set_time(reader->damage, frame->time);
@@ -93,6 +99,7 @@ static void describe_film(Reader *reader) {
                      ? (GstClockTime)av_rescale_q(container->duration, AV_TIME_BASE_Q, NANOSECONDS)
                      : GST_CLOCK_TIME_NONE;
   film->is_images = g_str_has_prefix(format, "image2") || g_str_has_suffix(format, "_pipe");
+  reader->is_bare = (container->iformat->flags & AVFMT_NOTIMESTAMPS) != 0;
   reader->timeline.may_be_spliced = (container->iformat->flags & AVFMT_TS_DISCONT) != 0;
 }
 
