@@ -166,7 +166,7 @@ static void paint_layer(const Target *target, const Layer *layer) {
 
 gboolean gst_npp_paint(GstBuffer *buffer, const GstVideoInfo *info, int left, int top,
                        const Layer *layers, guint n_layers) {
-  Target target = {.format = gst_npp_format_describe(info->finfo), .left = left, .top = top};
+  Target target = {.format = gst_npp_format_describe(info->finfo, GST_NPP_ALL_ROWS), .left = left, .top = top};
   if (!gst_video_frame_map(&target.frame, info, buffer, GST_MAP_READWRITE))
     return FALSE;
   if (!gst_video_color_matrix_get_Kr_Kb(info->colorimetry.matrix, &target.red_weight,

@@ -46,9 +46,24 @@ static gpointer paint_scene(gpointer unused) {
   return scene;
 }
 
-/* Each picture is the one before, moved up by a row. */
+/* The first frames of the file that NPPSTATS_BENCH_I420 names, which holds raw 1080p I420. */
+static gpointer read_frames(gpointer path) {
+  gsize size = 0;
+  char *frames = NULL;
+  /* The last picture is read past its end as RGB. */
+  if (!g_file_get_contents(path, &frames, &size, NULL) ||
+      size < (BENCH_PICTURES + 2) * LUMA_BYTES * 3 / 2)
+    g_error("%s does not hold %d frames", (char *)path, BENCH_PICTURES + 2);
+  return frames;
+}
+
+/* Without a file, each picture is the one before, moved up by a row. */
 static const guint8 *picture_bytes(guint picture) {
   static GOnce once = G_ONCE_INIT;
+  const char *path = g_getenv("NPPSTATS_BENCH_I420");
+  if (path)
+    return (guint8 *)g_once(&once, read_frames, (gpointer)path) +
+           picture % BENCH_PICTURES * LUMA_BYTES * 3 / 2;
   return (guint8 *)g_once(&once, paint_scene, NULL) + picture % BENCH_PICTURES * (gsize)BENCH_WIDTH;
 }
 

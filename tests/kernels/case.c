@@ -45,12 +45,14 @@ typedef enum {
   CONTENT_RANDOM,
   CONTENT_FLAT,
   CONTENT_NARROW,
+  CONTENT_SPREAD, /* over as many values as a part of a real picture */
   CONTENT_EXTREME,
   CONTENT_RARE_EXTREMES, /* for floats, NaN and the infinities */
   CONTENTS,
 } Content;
 
-static const char *const content_names[] = {"random", "flat", "narrow", "extreme", "rare extremes"};
+static const char *const content_names[] = {"random", "flat",    "narrow",
+                                            "spread", "extreme", "rare extremes"};
 
 /* SplitMix64: GRand is too slow for megapixels. */
 typedef struct {
@@ -88,6 +90,8 @@ static uint32_t integer_part(Random *random, Content content, uint32_t base, boo
     return (const uint32_t[]){0, UINT32_MAX, sign, sign - 1}[below(random, 4)];
   if (content == CONTENT_RANDOM)
     return next(random);
+  if (content == CONTENT_SPREAD)
+    return base + below(random, 8 + base % 127);
   return content == CONTENT_FLAT ? base : base + below(random, 7);
 }
 
@@ -291,7 +295,7 @@ static NppStatsMap random_map(Random *random, const NppStatsImage *image) {
 }
 
 static void choose_maps(Random *random, NppStatsImage *image) {
-  image->n_maps = PICK(random, 0, 1, 1, 1, 2, 3);
+  image->n_maps = PICK(random, 0, 1, 1, 1, 2, 3, 6);
   NppStatsMap *maps = g_new(NppStatsMap, image->n_maps);
   for (size_t i = 0; i < image->n_maps; i++)
     maps[i] = random_map(random, image);
