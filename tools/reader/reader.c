@@ -1,5 +1,7 @@
 #include "tools/reader/reader.h"
 
+#include <libavutil/avstring.h>
+
 #include "gst/locking.h"
 #include "tools/common/text.h"
 #include "tools/reader/decoder.h"
@@ -99,7 +101,8 @@ static void describe_film(Reader *reader) {
                      ? (GstClockTime)av_rescale_q(container->duration, AV_TIME_BASE_Q, NANOSECONDS)
                      : GST_CLOCK_TIME_NONE;
   film->is_images = g_str_has_prefix(format, "image2") || g_str_has_suffix(format, "_pipe");
-  reader->is_bare = (container->iformat->flags & AVFMT_NOTIMESTAMPS) != 0;
+  reader->is_bare =
+      (container->iformat->flags & AVFMT_NOTIMESTAMPS) || av_match_name(format, "h264,hevc");
   reader->timeline.may_be_spliced = (container->iformat->flags & AVFMT_TS_DISCONT) != 0;
 }
 
