@@ -4,15 +4,22 @@ gst_video_dep = dependency('gstreamer-video-1.0')
 png_dep = dependency('libpng')
 gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))
 
-# Subdirectories add their sources, dependencies and arguments to these.
 plugin_sources = files(
-  'backend.c', 'backlog.c', 'base.c', 'builder.c', 'caps.c', 'collect.c', 'configure.c',
-  'coverage.c', 'detections.c', 'elements.c', 'engine.c', 'figures.c', 'flight.c', 'formats.c',
-  'geometry.c', 'log.c', 'mapping.c', 'mask-file.c', 'mask.c', 'matcher.c', 'meta.c', 'output.c',
-  'pairing.c', 'parse.c', 'pinned.c', 'properties.c', 'report.c', 'settings.c', 'steering.c',
-  'submit.c', 'summary.c', 'text.c', 'upstream.c', 'workspace.c',
+  'upstream.c',
+  'video/caps.c', 'video/coverage.c', 'video/detections.c', 'video/formats.c', 'video/geometry.c',
+  'video/mask-file.c', 'video/mask.c', 'video/parse.c',
+  'memory/engine.c', 'memory/importer.c', 'memory/mapping.c', 'memory/pinned.c',
+  'measure/backend.c', 'measure/meter.c', 'measure/workspace.c',
+  'results/digits.c', 'results/figures.c', 'results/histogram.c', 'results/log.c', 'results/meta.c',
+  'results/record.c', 'results/regions.c', 'results/report.c', 'results/structure.c',
+  'results/summary.c', 'results/text.c',
+  'pairing/matcher.c', 'pairing/pairing.c', 'pairing/steering.c',
+  'base/backlog.c', 'base/base.c', 'base/idle.c', 'base/output.c', 'base/properties.c',
+  'base/settings.c',
+  'elements/statistics.c',
 )
-plugin_deps = [nppstats_dep, gst_dep, gst_base_dep, gst_video_dep, png_dep, gst_analytics_dep]
+plugin_deps = [nppstats_dep, gst_dep, gst_base_dep, gst_video_dep, png_dep, gst_analytics_dep,
+  math_dep]
 plugin_args = gst_analytics_dep.found() ? ['-DHAVE_GST_ANALYTICS'] : []
 
 gst_cuda_dep = dependency('', required: false)
@@ -20,13 +27,13 @@ if have_cuda
   gst_cuda_dep = dependency('gstreamer-cuda-1.0', required: get_option('cuda'))
 endif
 if gst_cuda_dep.found()
-  plugin_sources += files('interop.c')
+  plugin_sources += files('memory/interop.c')
   plugin_deps += [gst_cuda_dep, cuda_headers_dep]
 else
-  plugin_sources += files('interop-absent.c')
+  plugin_sources += files('memory/interop-absent.c')
 endif
 
-subdir('watch')
+subdir('elements/watch')
 
 plugin_archive = static_library('nppstats-plugin', plugin_sources,
   c_args: plugin_args,
@@ -49,4 +56,4 @@ plugin = shared_library('gstnppstats', 'plugin.c',
   install_rpath: '$ORIGIN/..',
 )
 
-subdir('overlay')
+subdir('elements/overlay')

@@ -1,8 +1,12 @@
 /* Loading the plugin touches no driver, so its elements are there with or without a GPU. */
-#include "gst/elements.h"
-#include "gst/watch/watch.h"
+#include "gst/debug.h"
+#include "gst/elements/statistics.h"
+#include "gst/elements/watch/watch.h"
+
+GST_DEBUG_CATEGORY(gst_npp_debug);
 
 static gboolean plugin_init(GstPlugin *plugin) {
+  GST_DEBUG_CATEGORY_INIT(gst_npp_debug, "nppstats", 0, "Backends, negotiation and pairing");
   return gst_npp_register_statistics(plugin) &&
          gst_element_register(plugin, "nppwatch", GST_RANK_NONE, GST_TYPE_NPP_WATCH);
 }

@@ -25,7 +25,8 @@ command = executable('gst-nppstats', command_sources,
   include_directories: project_includes,
   link_with: plugin,
   # The plugin does not export its log writer.
-  objects: plugin_archive.extract_objects('log.c', 'text.c'),
+  objects: plugin_archive.extract_objects('results/digits.c', 'results/log.c', 'results/record.c',
+    'results/text.c'),
   install: true,
   install_rpath: plugin_folder / 'gstreamer-1.0',
 )

@@ -55,6 +55,8 @@ endif
 test('elements-year',
   executable('test-year', 'test-year.c', dependencies: [rig_dep, plugin_internal_dep]),
   env: element_env, suite: 'elements', timeout: 300)
+test('elements-digits', executable('test-digits', 'test-digits.c', dependencies: plugin_internal_dep),
+  protocol: 'tap', suite: 'elements', timeout: 300)
 
 script_env = environment(element_variables + {
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',

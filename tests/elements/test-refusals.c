@@ -14,8 +14,8 @@ GST_START_TEST(a_malformed_property_stops_the_start) {
       {"regions=\"a=0,0,1,1;a=1,1,1,1\"", "Bad regions: \"a\"*only one region"},
       {"grid=16", "Bad grid*16x9*"},
       {"grid=0x9", "Bad grid*"},
-      {"grid=100000x100000", "Bad grid: the limit is 8192 cells"},
-      {"grid=128x64 regions=\"a=0,0,1,1\"", "*8193 regions, and the limit is 8192"},
+      {"grid=100000x100000", "Bad grid: the limit is 65536 cells"},
+      {"grid=65537x1", "Bad grid: the limit is 65536 cells"},
       {"levels=<5>", "Bad levels*two or more*"},
       {"levels=<0,9,8>", "Bad levels: 8 follows 9*"},
       {"levels=<0,9", "Bad levels*"},
@@ -71,6 +71,8 @@ GST_START_TEST(a_setting_that_does_not_suit_the_video_fails_its_first_frame) {
       {"lower=256", "NV12", "Bad lower: 256 is not below the upper level, 256"},
       {"lower=9 upper=5", "NV12", "Bad lower*"},
       {"mask=/nonexistent.png", "NV12", "Could not read the mask /nonexistent.png*"},
+      {"grid=128x64 regions=\"a=0,0,1,1\" region-histograms=true components=y", "NV12",
+       "*8193 cells, regions and detections, and with region-histograms the limit is 8192"},
       {"grid=64x64 region-histograms=true", "P016_LE",
        "Bad region-histograms: 4096 regions*limit*"},
   };
@@ -174,10 +176,11 @@ GST_START_TEST(lists_past_their_limits_are_refused) {
 GST_END_TEST
 
 GST_START_TEST(too_many_detections_are_refused) {
-  g_autoptr(Rig) rig = rig_new(PATH, "nppsum grid=128x64 detections=true");
+  g_autoptr(Rig) rig = rig_new(PATH, "nppsum grid=2x2 regions=\"a=0,0,1,1\" detections=true");
   feed_set_format(&rig->frames, "GRAY8", 8, 8);
   GstBuffer *frame = feed_flat_frame(&rig->frames, 0);
-  gst_buffer_add_video_region_of_interest_meta(frame, "one more", 0, 0, 1, 1);
+  for (int i = 0; i < 8192; i++)
+    gst_buffer_add_video_region_of_interest_meta(frame, "car", 0, 0, 1, 1);
   expect_refusal(rig, frame, "*8193 regions and detections, and the limit is 8192");
 }
 GST_END_TEST

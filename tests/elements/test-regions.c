@@ -31,17 +31,68 @@ GST_START_TEST(region_histograms_lie_end_to_end_in_bytes_too) {
 GST_END_TEST
 
 GST_START_TEST(the_most_regions_each_get_their_own_pixel) {
-  g_autoptr(Rig) rig = rig_new(PATH, "nppsum grid=128x64");
-  feed_set_format(&rig->frames, "GRAY16_LE", 128, 64);
-  guint16 pixels[8192];
+  g_autoptr(Rig) rig = rig_new(PATH, "nppsum grid=256x256");
+  feed_set_format(&rig->frames, "GRAY16_LE", 256, 256);
+  static guint16 pixels[65536];
   for (guint i = 0; i < G_N_ELEMENTS(pixels); i++)
     pixels[i] = GUINT16_TO_LE(i);
   const GstStructure *result = rig_measure(rig, gst_buffer_new_memdup(pixels, sizeof pixels));
-  assert_fields(result, "y-mean=4095.5");
+  assert_fields(result, "y-mean=32767.5");
   const GValue *sums = gst_structure_get_value(regions_of(result), "y-sum");
-  fail_unless_equals_int(gst_value_array_get_size(sums), 8192);
+  fail_unless_equals_int(gst_value_array_get_size(sums), 65536);
   for (guint i = 0; i < G_N_ELEMENTS(pixels); i++)
     g_assert_cmpuint(g_value_get_uint64(gst_value_array_get_value(sums, i)), ==, i);
+}
+GST_END_TEST
+
+static void assert_bytes(const GstStructure *regions, const char *column, gconstpointer expected,
+                         gsize size) {
+  g_autoptr(GBytes) bytes = NULL;
+  fail_unless(gst_structure_get(regions, column, G_TYPE_BYTES, &bytes, NULL), "%s", column);
+  g_assert_cmpmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), expected, size);
+}
+
+#define ASSERT_BYTES(regions, column, type, ...)                                                   \
+  assert_bytes(regions, column, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
+
+GST_START_TEST(numeric_columns_can_be_bytes) {
+  g_autoptr(Rig) rig = rig_new(
+      PATH, "nppstats region-format=bytes grid=2x1 regions=\"end=3,0,1,1\" detections=true");
+  feed_set_format(&rig->frames, "GRAY8", 4, 1);
+  rig_measure_flat(rig, 0);
+  GstBuffer *frame = gst_buffer_new_memdup("\1\2\3\7", 4);
+  gst_buffer_add_video_region_of_interest_meta(frame, "car", 1, 0, 2, 1);
+  const GstStructure *regions = regions_of(rig_measure(rig, frame));
+  assert_fields(regions, "name=<r0c0,r0c1,end,car>");
+  ASSERT_BYTES(regions, "left", gint32, 0, 2, 3, 1);
+  ASSERT_BYTES(regions, "y-sum", guint64, 3, 10, 7, 5);
+  ASSERT_BYTES(regions, "y-mean", double, 1.5, 5, 7, 2.5);
+  ASSERT_BYTES(regions, "mse", double, 2.5, 29, 49, 6.5);
+}
+GST_END_TEST
+
+GST_START_TEST(a_region_histogram_in_bytes_keeps_the_type_of_its_counts) {
+  g_autoptr(Rig) rig =
+      rig_new(PATH, "npphist grid=2x1 bins=2 region-histograms=true region-format=bytes");
+  feed_set_format(&rig->frames, "GRAY8", 4, 1);
+  const GstStructure *regions =
+      regions_of(rig_measure(rig, gst_buffer_new_memdup("\0\0\0\377", 4)));
+  ASSERT_BYTES(regions, "y-histogram", guint64, 2, 0, 1, 1);
+  ASSERT_BYTES(regions, "y-p90", guint64, 0, 255);
+}
+GST_END_TEST
+
+GST_START_TEST(names_beside_bytes_outlive_their_grid_and_their_element) {
+  Rig *rig = rig_new(PATH, "nppsum region-format=bytes grid=2x1 attach-meta=true");
+  feed_set_format(&rig->frames, "GRAY8", 4, 2);
+  feed_push_flat(&rig->frames, 1);
+  g_object_set(rig->element, "grid", "1x2", NULL);
+  feed_push_flat(&rig->frames, 1);
+  g_autoptr(GstMessage) first = gst_bus_timed_pop_filtered(rig->bus, PATIENCE, GST_MESSAGE_ELEMENT);
+  g_autoptr(GstStructure) copy = gst_structure_copy(rig_result(rig));
+  rig_free(rig);
+  assert_fields(regions_of(gst_message_get_structure(first)), "name=<r0c0,r0c1>");
+  assert_fields(regions_of(copy), "name=<r0c0,r1c0>");
 }
 GST_END_TEST
 
@@ -135,6 +186,9 @@ static void add_tests(TCase *tests) {
   add_on_every_path(tests, an_empty_region_has_zeros_and_nans);
   add_on_every_path(tests, region_histograms_lie_end_to_end_in_bytes_too);
   add_on_every_path(tests, the_most_regions_each_get_their_own_pixel);
+  add_on_every_path(tests, numeric_columns_can_be_bytes);
+  add_on_every_path(tests, a_region_histogram_in_bytes_keeps_the_type_of_its_counts);
+  add_on_every_path(tests, names_beside_bytes_outlive_their_grid_and_their_element);
   add_on_every_path(tests, each_frame_has_its_own_detections);
 #ifdef HAVE_GST_ANALYTICS
   add_on_every_path(tests, analytics_objects_are_detections);

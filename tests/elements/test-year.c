@@ -1,5 +1,6 @@
 /* A summary of more frames than a test can push, pooled from one day's totals at a time. */
-#include "gst/summary.h"
+#include "gst/results/structure.h"
+#include "gst/results/summary.h"
 #include "tests/elements/rig.h"
 
 #include <math.h>
@@ -13,27 +14,28 @@ static NppStatsNumber times_a_day(guint64 value) {
   return (NppStatsNumber){.whole = {(uint64_t)product, (int64_t)(product >> 64)}};
 }
 
+/* Clears the summary. */
+static GstStructure *describe(GstNppSummary *summary) {
+  GstNppStyle style = {16, (const int32_t[]){0, 32768, 65536}, 2, GST_NPP_LIST_BYTES};
+  gst_npp_style_choose(&style, ~0u, NPPSTATS_MEASURE_ALL);
+  g_auto(GstNppRecord) record = {0};
+  gst_npp_summary_describe(summary, &style, &record);
+  gst_npp_summary_clear(summary);
+  return gst_npp_structure_new(&record, "summary");
+}
+
 static GstStructure *summarize_white_days(int days) {
   const NppStatsNumber white = {.whole = {WHITE}};
   const NppStatsNumber sum = times_a_day(WHITE), squares = times_a_day((guint64)WHITE * WHITE);
   const NppStatsTotals day = {SAMPLES_A_DAY, false, sum,     squares, white,
                               white,         sum,   squares, white};
-  g_autofree uint64_t *below = g_new0(uint64_t, WHITE + 2);
-  below[WHITE + 1] = SAMPLES_A_DAY;
   GstNppSummary summary = {0};
   for (int i = 0; i < days; i++)
-    gst_npp_summary_add(&summary, &(GstNppSource){GST_NPP_Y, &day, &day, below}, 1, 16);
-
-  GstNppStyle style = {16, (const int32_t[]){0, 32768, 65536}, 2, GST_NPP_HISTOGRAM_BYTES};
-  gst_npp_style_choose(&style, ~0u, NPPSTATS_MEASURE_ALL);
-  GstNppSource sources[GST_NPP_N_LETTERS];
-  g_autofree GstNppBuilder *builder = g_new0(GstNppBuilder, 1);
-  gst_npp_figures_put(&(GstNppTable){builder}, &style, sources,
-                      gst_npp_summary_get_sources(&summary, sources));
-  GstStructure *result = gst_npp_builder_finish(builder, "summary");
-  gst_npp_builder_clear(builder);
-  gst_npp_summary_clear(&summary);
-  return result;
+    gst_npp_summary_add(&summary, &(GstNppSource){GST_NPP_Y, &day, &day}, 1, 16);
+  summary.pools[GST_NPP_Y].counts = g_new0(uint32_t, WHITE + 1);
+  summary.pools[GST_NPP_Y].carried = g_new0(uint64_t, WHITE + 1);
+  summary.pools[GST_NPP_Y].carried[WHITE] = days * SAMPLES_A_DAY;
+  return describe(&summary);
 }
 
 GST_START_TEST(a_day_of_white_frames_still_has_a_whole_sum) {
@@ -55,7 +57,21 @@ GST_START_TEST(a_year_of_white_frames_stays_right) {
 }
 GST_END_TEST
 
+GST_START_TEST(counts_are_carried_past_32_bits) {
+  const NppStatsTotals largest_frame = {1 << 30};
+  g_autofree uint32_t *counts = g_new0(uint32_t, WHITE + 1);
+  counts[7] = 1 << 28;
+  counts[WHITE] = 3 << 28;
+  GstNppSummary summary = {0};
+  for (int i = 0; i < 10; i++)
+    gst_npp_summary_add(&summary, &(GstNppSource){GST_NPP_Y, &largest_frame, NULL, counts}, 1, 16);
+  g_autoptr(GstStructure) result = describe(&summary);
+  assert_fields(result, "y-p10=7, y-median=65535, y-histogram=(guint64)<2684354560,8053063680>");
+}
+GST_END_TEST
+
 static void add_tests(TCase *tests) {
+  tcase_add_test(tests, counts_are_carried_past_32_bits);
   tcase_add_test(tests, a_day_of_white_frames_still_has_a_whole_sum);
   tcase_add_test(tests, a_year_of_white_frames_stays_right);
 }

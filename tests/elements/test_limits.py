@@ -32,6 +32,11 @@ class Limits(PipelineTest):
         )
         self.assertEqual(summary_of(output)["y-median"], 235)
 
+    def test_the_largest_grid_fits(self):
+        video = "format=I420,width=1920,height=1080"
+        output = self.launch(pipeline(video, "grid=256x256"), preexec_fn=cap_memory)
+        self.assertEqual(summary_of(output)["y-median"], 235)
+
     def test_the_text_in_a_mask_is_never_inflated(self):
         video = "format=GRAY8,width=64,height=36"
         self.launch(
@@ -48,7 +53,7 @@ class Limits(PipelineTest):
 
     def test_requests_past_a_limit_are_refused_before_they_allocate(self):
         for video, properties, cause in (
-            ("format=I420,width=64,height=64", "grid=30000x30000", "limit is 8192 cells"),
+            ("format=I420,width=64,height=64", "grid=30000x30000", "limit is 65536 cells"),
             ("format=Y444_16LE", "grid=128x64 region-histograms=true", "limit of 4194304 counts"),
             ("format=GRAY8,width=40000,height=40000", "", "can't handle caps"),
         ):

@@ -1,6 +1,6 @@
 /* libFuzzer target for the properties that are typed as text. Whatever is accepted must keep the
  * promises that the rest of the plugin relies on. */
-#include "gst/parse.h"
+#include "gst/video/parse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -54,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   fuzz_levels(text, &error);
   int columns, rows;
   if (is_accepted(gst_npp_parse_grid(text, &columns, &rows, &error), &error))
-    g_assert_true(columns > 0 && rows > 0 && columns * rows <= GST_NPP_MAX_REGIONS);
+    g_assert_true(columns > 0 && rows > 0 && columns * rows <= GST_NPP_MAX_CELLS);
   guint letters;
   if (is_accepted(gst_npp_parse_components(text, &letters, &error), &error))
     g_assert_true(letters > 0 && letters < 1u << GST_NPP_N_LETTERS);

@@ -16,12 +16,12 @@ fuzz_flags = run_command(pkg_config, '--cflags', '--libs', 'gstreamer-video-1.0'
   env: {'PKG_CONFIG_PATH': ':'.join([fuzz_libdir / 'pkgconfig'] + get_option('pkg_config_path'))},
 ).stdout().split()
 fuzz_parsers = custom_target('fuzz-parsers',
-  input: ['fuzz-parsers.c', '../../gst/parse.c'],
+  input: ['fuzz-parsers.c', '../../gst/video/parse.c'],
   output: 'fuzz-parsers',
   command: [clang, '-g', '-O1', '-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all',
     '-I', meson.project_source_root(), '-I', meson.project_source_root() / 'include',
     '@INPUT@', '-o', '@OUTPUT@', fuzz_flags, '-Wl,-rpath,' + fuzz_libdir],
-  depend_files: '../../gst/parse.h',
+  depend_files: '../../gst/video/parse.h',
 )
 test('fuzz-parsers', find_program('env'),
   args: [fuzz_parsers, '-seed=1', '-runs=50000', '-max_len=128', '-verbosity=0',

@@ -1,5 +1,5 @@
 /* nppwatch's state machine, fed evidence by hand. */
-#include "gst/watch/health.h"
+#include "gst/elements/watch/health.h"
 
 #define MILLISECOND G_GUINT64_CONSTANT(1000000)
 

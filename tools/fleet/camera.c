@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
-#include "gst/meta.h"
+#include "gst/results/meta.h"
 #include "tools/common/pipeline.h"
 #include "tools/common/text.h"
 #include "tools/fleet/address.h"

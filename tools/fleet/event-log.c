@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gst/log.h"
-#include "gst/text.h"
+#include "gst/results/log.h"
+#include "gst/results/text.h"
 #include "tools/common/result.h"
 #include "tools/common/text.h"
 #include "tools/fleet/notices.h"

@@ -87,8 +87,8 @@ static void append_metric(GString *page, const Metric *metric, const CameraStatu
   if (metric->figure && status->figures)
     append_sample(page, metric->name, status->camera, "",
                   result_figure(status->figures, 0, metric->figure));
-  for (int kind = 0; metric->of_event && kind < EVENT_KINDS; kind++) {
-    g_autofree char *labels = g_strdup_printf(",event=\"%s\"", event_names[kind]);
+  for (int kind = 0; metric->of_event && kind < WATCH_KINDS; kind++) {
+    g_autofree char *labels = g_strdup_printf(",event=\"%s\"", watch_kind_name(kind));
     append_sample(page, metric->name, status->camera, labels, metric->of_event(status, kind));
   }
 }

@@ -2,18 +2,12 @@
 
 #include <math.h>
 
+#include "gst/elements/watch/silence.h"
 #include "gst/locking.h"
 #include "tools/common/result.h"
 
 /* Long enough to even out the bursts in which frames cross a network. */
 #define RATE_PERIOD (2 * GST_SECOND)
-
-const char *const event_names[EVENT_KINDS] = {"no-signal", "black",  "bright", "covered",
-                                              "blurred",   "frozen", "motion", "cut"};
-enum {
-  NO_SIGNAL = 0,
-  CUT = EVENT_KINDS - 1,
-};
 
 typedef struct {
   int kind;
@@ -23,7 +17,6 @@ typedef struct {
 
 /* Times are of the monotonic clock, so that setting the date raises no event. */
 struct Monitor {
-  GstClockTime timeout;
   EventLog *log;
 
   GMutex lock;
@@ -32,28 +25,24 @@ struct Monitor {
   char *last_problem;
   gboolean is_connected;
   GstClockTime connected_at;
-  GstClockTime last_frame_at; /* at first, when watching began */
+  WatchSilence silence;
   GstClockTime last_running_time;
   GstClockTime rate_since;
   guint64 rate_frames;
 };
 
-static GstClockTime now(void) {
-  return (GstClockTime)g_get_monotonic_time() * GST_USECOND;
-}
-
 static gint64 to_wall_clock(GstClockTime time) {
-  return g_get_real_time() - GST_CLOCK_DIFF(time, now()) / GST_USECOND;
+  return g_get_real_time() - GST_CLOCK_DIFF(time, watch_now()) / GST_USECOND;
 }
 
 Monitor *monitor_new(const char *camera, GstClockTime timeout, EventLog *log) {
   Monitor *monitor = g_new0(Monitor, 1);
   g_mutex_init(&monitor->lock);
-  monitor->timeout = timeout;
+  monitor->silence.timeout = timeout;
   monitor->log = log;
   monitor->status = (CameraStatus){.camera = camera, .lag = NAN};
   monitor->open_events = g_array_new(FALSE, FALSE, sizeof(OpenEvent));
-  monitor->last_frame_at = monitor->rate_since = now();
+  monitor->silence.since = monitor->rate_since = watch_now();
   return monitor;
 }
 
@@ -67,15 +56,15 @@ void monitor_free(Monitor *monitor) {
 
 static void record(Monitor *monitor, const GstStructure *event, GstClockTime time) {
   int kind = 0;
-  while (kind < EVENT_KINDS &&
-         g_strcmp0(event_names[kind], gst_structure_get_string(event, "event")) != 0)
+  while (kind < WATCH_KINDS &&
+         g_strcmp0(watch_kind_name(kind), gst_structure_get_string(event, "event")) != 0)
     kind++;
-  g_return_if_fail(kind < EVENT_KINDS);
+  g_return_if_fail(kind < WATCH_KINDS);
   const OpenEvent opened = {kind, g_intern_string(result_region(event)), time};
   gint64 wall_clock = to_wall_clock(time);
   if (result_is_start(event)) {
     monitor->status.events[kind].started++;
-    if (kind != CUT) {
+    if (kind != WATCH_CUT) {
       g_array_append_val(monitor->open_events, opened);
       if (monitor->status.events[kind].open++ == 0)
         monitor->status.events[kind].since = wall_clock;
@@ -94,7 +83,7 @@ static void record(Monitor *monitor, const GstStructure *event, GstClockTime tim
 }
 
 static GstStructure *new_event(int kind, const char *state, const char *reason) {
-  GstStructure *event = gst_structure_new("nppwatch", "event", G_TYPE_STRING, event_names[kind],
+  GstStructure *event = gst_structure_new("nppwatch", "event", G_TYPE_STRING, watch_kind_name(kind),
                                           "state", G_TYPE_STRING, state, NULL);
   if (reason)
     gst_structure_set(event, "reason", G_TYPE_STRING, reason, NULL);
@@ -106,7 +95,7 @@ static void end_events(Monitor *monitor, gboolean no_signal, GstClockTime time,
                        const char *reason) {
   for (guint i = monitor->open_events->len; i-- > 0;) {
     const OpenEvent open = g_array_index(monitor->open_events, OpenEvent, i);
-    if ((open.kind == NO_SIGNAL) != no_signal)
+    if ((open.kind == WATCH_NO_SIGNAL) != no_signal)
       continue;
     g_autoptr(GstStructure) event = new_event(open.kind, "end", reason);
     GstClockTime end = MAX(time, open.since);
@@ -126,7 +115,7 @@ static void forget_picture(Monitor *monitor) {
 void monitor_connect(Monitor *monitor) {
   GST_NPP_HOLD(&monitor->lock);
   monitor->status.reconnections += monitor->connected_at != 0;
-  monitor->connected_at = now();
+  monitor->connected_at = watch_now();
   monitor->is_connected = TRUE;
 }
 
@@ -135,13 +124,13 @@ void monitor_disconnect(Monitor *monitor, const char *reason) {
   monitor->is_connected = FALSE;
   g_free(monitor->last_problem);
   monitor->last_problem = g_strdup(reason);
-  end_events(monitor, FALSE, monitor->last_frame_at, reason);
+  end_events(monitor, FALSE, monitor->silence.since, reason);
   forget_picture(monitor);
 }
 
 void monitor_stop(Monitor *monitor) {
   GST_NPP_HOLD(&monitor->lock);
-  end_events(monitor, TRUE, now(), "stopped");
+  end_events(monitor, TRUE, watch_now(), "stopped");
   monitor->status.frame_rate = 0;
 }
 
@@ -149,13 +138,13 @@ void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag) {
   GST_NPP_HOLD(&monitor->lock);
   if (!monitor->is_connected)
     return;
-  monitor->last_frame_at = now();
+  monitor->silence.since = watch_now();
   monitor->last_running_time = running_time;
   monitor->status.frames++;
   monitor->status.lag = lag;
   g_clear_pointer(&monitor->last_problem, g_free);
-  if (monitor->status.events[NO_SIGNAL].open)
-    end_events(monitor, TRUE, monitor->last_frame_at, NULL);
+  if (monitor->status.events[WATCH_NO_SIGNAL].open)
+    end_events(monitor, TRUE, monitor->silence.since, NULL);
 }
 
 void monitor_figures(Monitor *monitor, const GstStructure *figures) {
@@ -172,28 +161,27 @@ void monitor_event(Monitor *monitor, const GstStructure *event) {
   if (GST_CLOCK_TIME_IS_VALID(running_time) && GST_CLOCK_TIME_IS_VALID(monitor->last_running_time))
     age = GST_CLOCK_DIFF(running_time, monitor->last_running_time);
   if (monitor->is_connected)
-    record(monitor, event, (GstClockTime)MAX((GstClockTimeDiff)monitor->last_frame_at - age, 0));
+    record(monitor, event, (GstClockTime)MAX((GstClockTimeDiff)monitor->silence.since - age, 0));
 }
 
 static gboolean has_frames(const Monitor *monitor) {
-  return monitor->status.frames > 0 && monitor->last_frame_at >= monitor->connected_at;
+  return monitor->status.frames > 0 && monitor->silence.since >= monitor->connected_at;
 }
 
 void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent,
                   const char *decoder) {
   GST_NPP_HOLD(&monitor->lock);
   CameraStatus *status = &monitor->status;
-  GstClockTime silence = now() - monitor->last_frame_at;
-  if (monitor->timeout > 0 && silence >= monitor->timeout + grace &&
-      !status->events[NO_SIGNAL].open) {
+  if (watch_now() >= watch_silence_deadline(monitor->silence, grace) &&
+      !status->events[WATCH_NO_SIGNAL].open) {
     const char *reason = monitor->last_problem ? monitor->last_problem : why_silent;
-    g_autoptr(GstStructure) event = new_event(NO_SIGNAL, "start", reason);
-    record(monitor, event, monitor->last_frame_at);
+    g_autoptr(GstStructure) event = new_event(WATCH_NO_SIGNAL, "start", reason);
+    record(monitor, event, monitor->silence.since);
     forget_picture(monitor);
   }
-  if (has_frames(monitor) && !status->events[NO_SIGNAL].open)
+  if (has_frames(monitor) && !status->events[WATCH_NO_SIGNAL].open)
     status->decoder = decoder;
-  GstClockTime elapsed = now() - monitor->rate_since;
+  GstClockTime elapsed = watch_now() - monitor->rate_since;
   if (elapsed >= RATE_PERIOD) {
     status->frame_rate =
         (double)(status->frames - monitor->rate_frames) * GST_SECOND / (double)elapsed;
@@ -206,8 +194,8 @@ ConnectionHealth monitor_get_health(Monitor *monitor) {
   GST_NPP_HOLD(&monitor->lock);
   return (ConnectionHealth){
       .has_frames = has_frames(monitor),
-      .duration = now() - monitor->connected_at,
-      .silence = now() - MAX(monitor->last_frame_at, monitor->connected_at),
+      .duration = watch_now() - monitor->connected_at,
+      .silence = watch_now() - MAX(monitor->silence.since, monitor->connected_at),
       .lag = monitor->status.lag,
   };
 }

@@ -2,10 +2,8 @@
  * the camera's events to the log, and pairs every start with an end. Any thread may call it. */
 #pragma once
 
+#include "gst/elements/watch/kinds.h"
 #include "tools/fleet/event-log.h"
-
-#define EVENT_KINDS 8
-extern const char *const event_names[EVENT_KINDS];
 
 typedef struct {
   const char *camera;
@@ -13,7 +11,7 @@ typedef struct {
     guint open; /* motion can be open in several regions */
     guint64 started;
     gint64 since; /* microseconds since 1970, while open */
-  } events[EVENT_KINDS];
+  } events[WATCH_KINDS];
   guint64 frames;
   guint64 reconnections;
   double frame_rate;

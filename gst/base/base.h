@@ -1,0 +1,49 @@
+/* The base class of every measuring element. It owns the pads and the common properties, feeds a
+ * meter, and by default publishes the figures of `fields`.
+ *
+ * A subclass that overrides a method of GstBaseTransform or GstElement chains up. */
+#pragma once
+
+#include "gst/measure/frame.h"
+#include "gst/results/figures.h"
+#include <gst/base/gstbasetransform.h>
+
+#define GST_TYPE_NPP_BASE (gst_npp_base_get_type())
+G_DECLARE_DERIVABLE_TYPE(GstNppBase, gst_npp_base, GST, NPP_BASE, GstBaseTransform)
+
+/* Every method is optional. They run one at a time, under the sink pad's stream lock. */
+struct _GstNppBaseClass {
+  GstBaseTransformClass parent_class;
+
+  const char *message_name; /* the summary's is this with "-summary" */
+  GstNppFields fields;
+  const GstNppChoice *choice; /* NULL for what `fields` need */
+  /* For a subclass with `measured`: the CSV columns of what it publishes, ending with NULL. */
+  const char *const *columns;
+  /* Of alternating fields it gets the top ones, so that each follows from the last. */
+  gboolean skips_bottom_fields;
+
+  /* A buffer has been taken in, to be measured or not. */
+  void (*received)(GstNppBase *base, const GstNppTimes *times);
+  /* Downstream has accepted all that was due, and the element waits for upstream again. */
+  void (*passed)(GstNppBase *base);
+
+  /* Receives each measured frame, in order, in place of the default message and log line. `meta`,
+   * if that is wanted, has the common fields and takes more. */
+  void (*measured)(GstNppBase *base, const GstNppFrame *frame, GstNppRecord *meta);
+
+  /* The next frame does not follow from the last: a flush, a new stream, or another size or
+   * format. No frame is in flight. */
+  void (*reset)(GstNppBase *base);
+
+  /* End of stream, after the last frame and before the summary. */
+  void (*finish)(GstNppBase *base);
+};
+
+/* Sets the figures of a subclass that has no properties of its own, and adds those of the figures.
+ * Differences bring the ref pad. */
+void gst_npp_base_class_set_fields(GstNppBaseClass *klass, GstNppFields fields);
+
+/* Writes a result to the log and posts it, as the properties say. Any thread may call it between
+ * start and stop. A log that cannot be written is an element error, and stops the flow. */
+void gst_npp_base_publish(GstNppBase *base, GstNppRecord *result);

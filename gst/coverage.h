@@ -1,9 +1,0 @@
-/* Finds where the `roi`, `regions`, `exclude` and `mask` do not suit the frame, as after a camera
- * has changed its resolution. None of that stops the video. */
-#pragma once
-
-#include "gst/mask.h"
-
-/* The text of one warning that tells all of it, or NULL if they suit the frame. */
-char *gst_npp_coverage_check(const GstNppSettings *settings, const GstNppGeometry *geometry,
-                             const GstNppMask *mask);

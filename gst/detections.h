@@ -1,7 +1,0 @@
-/* The boxes that a detector left on a frame. */
-#pragma once
-
-#include "gst/frame.h"
-
-/* Appends them, unclipped, to an array of GstNppRegion. Their labels are never freed. */
-void gst_npp_detections_append(GstBuffer *buffer, GArray *regions);

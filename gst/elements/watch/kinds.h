@@ -1,0 +1,23 @@
+/* The kinds of event, for nppwatch and for the command that watches cameras. */
+#pragma once
+
+/* The faults come first, in order of precedence. */
+typedef enum {
+  WATCH_BLACK,
+  WATCH_BRIGHT,
+  WATCH_COVERED,
+  WATCH_BLURRED,
+  WATCH_FROZEN,
+  WATCH_CUT,
+  WATCH_MOTION,
+  WATCH_NO_SIGNAL,
+  WATCH_KINDS,
+} WatchKind;
+
+#define WATCH_FAULTS (WATCH_FROZEN + 1)
+
+static inline const char *watch_kind_name(WatchKind kind) {
+  static const char *const names[WATCH_KINDS] = {"black",  "bright", "covered", "blurred",
+                                                 "frozen", "cut",    "motion",  "no-signal"};
+  return names[kind];
+}

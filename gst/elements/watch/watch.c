@@ -1,0 +1,327 @@
+/* nppwatch tells when a camera goes black, bright, covered, blurred, frozen or silent, and reports
+ * cuts and motion:
+ *
+ *   gst-launch-1.0 -m videotestsrc pattern=black num-buffers=90 ! nppwatch ! fakesink
+ *
+ * Each event is a message `nppwatch` with `event`, `state` (start or end), and the `timestamp`,
+ * `stream-time`, `running-time` and `frame` at which the condition began or ended. A start has the
+ * evidence, an end has `duration`, and motion has `region`. docs/watch.md lists every field.
+ *
+ * A frame's totals become patches (tiles.c), those become evidence (evidence.c) and a sketch
+ * (sketch.c), and those become events (health.c, cuts.c). This file gives them times, and ties them
+ * to the stream's life. */
+#include "gst/elements/watch/watch.h"
+
+#include "gst/base/properties.h"
+#include "gst/elements/watch/report.h"
+#include "gst/elements/watch/silence.h"
+#include "gst/elements/watch/tiles.h"
+#include "gst/elements/watch/watchdog.h"
+#include "gst/locking.h"
+#include "gst/upstream.h"
+#include "gst/video/caps.h"
+
+#define DEFAULT_TIMEOUT (5 * GST_SECOND)
+
+typedef struct {
+  WatchThresholds thresholds;
+  guint64 timeout;
+} Settings;
+
+struct _GstNppWatch {
+  GstNppBase parent;
+  Settings settings; /* under the object lock */
+  Watchdog *watchdog;
+  WatchTiles *tiles;
+  int is_delivering; /* atomic: the latest buffer has not been seen to pass */
+
+  /* The streaming thread and the watchdog both raise events. This guards the rest. */
+  GMutex lock;
+  WatchHealth *health;
+
+  gboolean has_judged;
+  WatchMoment judged, judged_end; /* the latest measured frame */
+  GstClockTime judged_at;         /* the monotonic clock then */
+
+  WatchMoment received_end; /* of the latest buffer, measured or not; without `elapsed` */
+  gboolean has_ended;
+  gboolean is_silent;
+  WatchMoment silence; /* its start; `elapsed` is the monotonic clock */
+};
+
+G_DEFINE_FINAL_TYPE(GstNppWatch, gst_npp_watch, GST_TYPE_NPP_BASE)
+
+/* ---- Time ---- */
+
+static const WatchMoment never = {0, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE};
+
+static GstClockTime add_time(GstClockTime time, GstClockTime duration) {
+  return GST_CLOCK_TIME_IS_VALID(time) ? time + duration : time;
+}
+
+static WatchMoment later(WatchMoment moment, GstClockTime duration, guint64 frames) {
+  return (WatchMoment){moment.elapsed + duration, add_time(moment.timestamp, duration),
+                       add_time(moment.stream_time, duration),
+                       add_time(moment.running_time, duration), moment.frame + frames};
+}
+
+/* 0 where neither the buffer nor the caps tell. */
+static GstClockTime duration_of(const GstNppFrame *frame) {
+  if (GST_CLOCK_TIME_IS_VALID(frame->times.duration))
+    return frame->times.duration;
+  GstClockTime period = gst_npp_caps_get_period(frame->info);
+  return GST_CLOCK_TIME_IS_VALID(period) ? period : 0;
+}
+
+/* Places a moment after the latest measured frame: by running time, or where that is missing or
+ * does not advance by the frames between, or without a frame rate by the clock. */
+static guint64 elapsed_at(const GstNppWatch *self, const WatchMoment *moment) {
+  const WatchMoment *last = &self->judged;
+  if (!self->has_judged)
+    return 0;
+  if (GST_CLOCK_TIME_IS_VALID(moment->running_time) && moment->running_time > last->running_time)
+    return last->elapsed + (moment->running_time - last->running_time);
+  guint64 period = self->judged_end.elapsed - last->elapsed;
+  if (period > 0 || GST_CLOCK_TIME_IS_VALID(moment->running_time))
+    return last->elapsed + period * (moment->frame - last->frame);
+  return last->elapsed + (watch_now() - self->judged_at);
+}
+
+/* ---- Events ---- */
+
+static void raise_event(const WatchEvent *event, gpointer data) {
+  GstNppWatch *self = data;
+  g_auto(GstNppRecord) record = {0};
+  watch_report_event(&record, event);
+  gst_npp_base_publish(GST_NPP_BASE(self), &record);
+}
+
+static void close_events(GstNppWatch *self) {
+  /* Buffers that were received and then flushed before they were measured still count. */
+  WatchMoment end =
+      self->received_end.frame > self->judged_end.frame ? self->received_end : self->judged_end;
+  end.elapsed = elapsed_at(self, &end);
+  watch_health_close(self->health, &end);
+}
+
+/* `at` is NULL where the silence ends for another reason than a buffer. */
+static void end_silence(GstNppWatch *self, const WatchMoment *at) {
+  if (!self->is_silent)
+    return;
+  self->is_silent = FALSE;
+  guint64 duration = watch_now() - self->silence.elapsed;
+  WatchMoment end = at ? *at : later(self->silence, duration, 0);
+  raise_event(&(WatchEvent){WATCH_NO_SIGNAL, FALSE, end, duration}, self);
+}
+
+static void start_silence(guint64 waited, gpointer data) {
+  GstNppWatch *self = data;
+  guint64 began = watch_now() - waited;
+  GstClockTime running_time = gst_element_get_current_running_time(GST_ELEMENT(self));
+  GstPad *sink = GST_BASE_TRANSFORM_SINK_PAD(self);
+  /* A buffer that is stuck downstream is not the source's fault. */
+  if (g_atomic_int_get(&self->is_delivering) && gst_npp_pad_is_busy(sink))
+    return;
+  /* A network source that has not connected yet has no pad to ask, and counts as live. */
+  if (!gst_npp_upstream_is_live(sink, TRUE))
+    return;
+  GST_NPP_HOLD(&self->lock);
+  if (self->is_silent || self->has_ended)
+    return;
+  /* Nothing is known of a picture that does not come. */
+  close_events(self);
+  self->is_silent = TRUE;
+  self->silence = self->received_end;
+  self->silence.elapsed = began;
+  if (!GST_CLOCK_TIME_IS_VALID(self->silence.running_time) && GST_CLOCK_TIME_IS_VALID(running_time))
+    self->silence.running_time = running_time - MIN(waited, running_time);
+  raise_event(&(WatchEvent){WATCH_NO_SIGNAL, TRUE, self->silence}, self);
+}
+
+/* ---- The stream ---- */
+
+static WatchMoment moment_of(const GstNppTimes *times) {
+  return (WatchMoment){0, times->timestamp, times->stream_time, times->running_time, times->index};
+}
+
+static void received(GstNppBase *base, const GstNppTimes *times) {
+  GstNppWatch *self = GST_NPP_WATCH(base);
+  WatchMoment start = moment_of(times);
+  watchdog_feed(self->watchdog);
+  g_atomic_int_set(&self->is_delivering, TRUE);
+  GST_NPP_HOLD(&self->lock);
+  self->has_ended = FALSE;
+  end_silence(self, &start);
+  self->received_end =
+      later(start, GST_CLOCK_TIME_IS_VALID(times->duration) ? times->duration : 0, 1);
+}
+
+static void passed(GstNppBase *base) {
+  GstNppWatch *self = GST_NPP_WATCH(base);
+  watchdog_feed(self->watchdog);
+  g_atomic_int_set(&self->is_delivering, FALSE);
+}
+
+static void measured(GstNppBase *base, const GstNppFrame *frame, GstNppRecord *meta) {
+  GstNppWatch *self = GST_NPP_WATCH(base);
+  GST_OBJECT_LOCK(self);
+  WatchThresholds thresholds = self->settings.thresholds;
+  GST_OBJECT_UNLOCK(self);
+
+  WatchFrame seen = {moment_of(&frame->times)};
+  GST_NPP_HOLD(&self->lock);
+  seen.start.elapsed = elapsed_at(self, &seen.start);
+  if (!watch_tiles_read(self->tiles, frame, &seen)) {
+    watch_health_close(self->health, &seen.start);
+    return;
+  }
+  seen.end = later(seen.start, duration_of(frame), 1);
+  self->has_judged = TRUE;
+  self->judged = seen.start;
+  self->judged_end = seen.end;
+  self->judged_at = watch_now();
+
+  watch_health_judge(self->health, &thresholds, &seen);
+  if (meta)
+    watch_report_frame(meta, &seen, self->health);
+}
+
+/* A silence outlasts this: a source that reconnects has not yet sent a picture. */
+static void reset(GstNppBase *base) {
+  GstNppWatch *self = GST_NPP_WATCH(base);
+  GST_NPP_HOLD(&self->lock);
+  close_events(self);
+  if (self->has_ended)
+    watchdog_feed(self->watchdog);
+  self->has_ended = FALSE;
+}
+
+static void finish(GstNppBase *base) {
+  GstNppWatch *self = GST_NPP_WATCH(base);
+  GST_NPP_HOLD(&self->lock);
+  close_events(self);
+  end_silence(self, NULL);
+  self->has_ended = TRUE;
+}
+
+static gboolean start(GstBaseTransform *transform) {
+  GstNppWatch *self = GST_NPP_WATCH(transform);
+  self->has_judged = self->has_ended = FALSE;
+  self->judged_end = self->received_end = never;
+  return GST_BASE_TRANSFORM_CLASS(gst_npp_watch_parent_class)->start(transform);
+}
+
+/* A log in which every start has its end, however the pipeline was stopped. */
+static gboolean stop(GstBaseTransform *transform) {
+  finish(GST_NPP_BASE(transform));
+  return GST_BASE_TRANSFORM_CLASS(gst_npp_watch_parent_class)->stop(transform);
+}
+
+static GstStateChangeReturn change_state(GstElement *element, GstStateChange transition) {
+  GstNppWatch *self = GST_NPP_WATCH(element);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
+    watchdog_play(self->watchdog);
+  else if (GST_STATE_TRANSITION_NEXT(transition) != GST_STATE_PLAYING)
+    watchdog_pause(self->watchdog);
+  return GST_ELEMENT_CLASS(gst_npp_watch_parent_class)->change_state(element, transition);
+}
+
+/* ---- Properties ---- */
+
+#define THRESHOLD(member) G_STRUCT_OFFSET(Settings, thresholds.member)
+
+static const GstNppProperty properties[] = {
+    {"min-duration", NULL, G_TYPE_UINT64, THRESHOLD(min_duration),
+     "Nanoseconds that black, bright, covered, blurred or frozen must last to be raised", 0,
+     G_MAXUINT64},
+    {"timeout", NULL, G_TYPE_UINT64, G_STRUCT_OFFSET(Settings, timeout),
+     "Nanoseconds without a buffer from a live source that raise no-signal (0 = never)", 0,
+     G_MAXUINT64},
+    {"black-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(black_threshold),
+     "Black: nearly all of the picture is below this share of the nominal range (0 = never)"},
+    {"bright-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(bright_threshold),
+     "Bright: three quarters of the picture are above this share of the nominal range (1 = never)"},
+    {"covered-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(covered_threshold),
+     "Covered: the standard deviation, noise aside, is below this share of the nominal range "
+     "(0 = never)"},
+    {"blur-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(blur_threshold),
+     "Blurred: edges rise by less than this share of their height in one step (0 = never)"},
+    {"blur-ratio", NULL, G_TYPE_DOUBLE, THRESHOLD(blur_ratio),
+     "Blurred, too: the sharpness is below this share of the camera's usual one (0 = never)"},
+    {"freeze-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(freeze_threshold),
+     "Frozen: but for key frames, the mean change from frame to frame is at most this share of "
+     "the nominal range (0 = never)"},
+    {"cut-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(cut_threshold),
+     "Cut: half of the picture abruptly changes by more than this share of the nominal range "
+     "(1 = never)"},
+    {"motion-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(motion_threshold),
+     "Motion: a region's RMS change, noise and exposure aside, is above this share of the nominal "
+     "range (1 = never)"},
+    {"motion-hold", NULL, G_TYPE_UINT64, THRESHOLD(motion_hold),
+     "Nanoseconds of rest that end a region's motion", 0, G_MAXUINT64},
+};
+
+static Settings default_settings(void) {
+  return (Settings){watch_default_thresholds, DEFAULT_TIMEOUT};
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  GstNppWatch *self = GST_NPP_WATCH(object);
+  gst_npp_property_set(object, &properties[id - 1], &self->settings, value);
+  if (g_str_equal(spec->name, "timeout"))
+    watchdog_set_timeout(self->watchdog, g_value_get_uint64(value));
+}
+
+static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
+  gst_npp_property_get(object, &properties[id - 1], &GST_NPP_WATCH(object)->settings, value);
+}
+
+/* ---- The class ---- */
+
+static void finalize(GObject *object) {
+  GstNppWatch *self = GST_NPP_WATCH(object);
+  watchdog_free(self->watchdog);
+  watch_health_free(self->health);
+  watch_tiles_free(self->tiles);
+  g_mutex_clear(&self->lock);
+  G_OBJECT_CLASS(gst_npp_watch_parent_class)->finalize(object);
+}
+
+static void gst_npp_watch_init(GstNppWatch *self) {
+  self->settings = default_settings();
+  self->watchdog = watchdog_new(start_silence, self);
+  watchdog_set_timeout(self->watchdog, self->settings.timeout);
+  self->tiles = watch_tiles_new();
+  self->health = watch_health_new(raise_event, self);
+  g_mutex_init(&self->lock);
+}
+
+static void gst_npp_watch_class_init(GstNppWatchClass *class) {
+  GObjectClass *object = G_OBJECT_CLASS(class);
+  object->set_property = set_property;
+  object->get_property = get_property;
+  object->finalize = finalize;
+  Settings defaults = default_settings();
+  for (guint i = 0; i < G_N_ELEMENTS(properties); i++)
+    gst_npp_property_install(object, properties, i, &defaults);
+
+  GST_ELEMENT_CLASS(class)->change_state = change_state;
+  gst_element_class_set_static_metadata(
+      GST_ELEMENT_CLASS(class), "Camera health", "Filter/Analyzer/Video",
+      "Reports black, bright, covered, blurred, frozen and lost pictures, cuts and motion",
+      "The gst-nppstats project");
+
+  GST_BASE_TRANSFORM_CLASS(class)->start = start;
+  GST_BASE_TRANSFORM_CLASS(class)->stop = stop;
+
+  GstNppBaseClass *base = GST_NPP_BASE_CLASS(class);
+  base->message_name = "nppwatch";
+  base->choice = &watch_tiles_choice;
+  base->columns = watch_report_list_columns();
+  base->skips_bottom_fields = TRUE;
+  base->received = received;
+  base->passed = passed;
+  base->measured = measured;
+  base->reset = reset;
+  base->finish = finish;
+}

@@ -1,0 +1,78 @@
+/* The figures that results can have. A new statistic is a row in figures.c. */
+#pragma once
+
+#include "gst/results/histogram.h"
+#include "gst/results/record.h"
+#include "gst/video/formats.h"
+
+/* Groups of figures. The first four are the flags of the `measure` property. */
+typedef enum {
+  GST_NPP_FIELDS_SUM = 1 << 0,
+  GST_NPP_FIELDS_NORM = 1 << 1,
+  GST_NPP_FIELDS_HIST = 1 << 2,
+  GST_NPP_FIELDS_ERROR = 1 << 3,
+  GST_NPP_FIELDS_SPREAD = 1 << 4,
+} GstNppFields;
+
+/* How a structure holds a list of numbers. */
+typedef enum {
+  GST_NPP_LIST_ARRAY,
+  GST_NPP_LIST_BYTES,
+  GST_NPP_LIST_NONE,
+} GstNppListFormat;
+
+typedef enum {
+  GST_NPP_FIGURE_WHOLE, /* a double only past 64 bits, which takes months of pooled frames */
+  GST_NPP_FIGURE_REAL,
+  GST_NPP_FIGURE_PSNR,
+  GST_NPP_FIGURE_PERCENTILE,
+  GST_NPP_FIGURE_OUTSIDE,
+  GST_NPP_FIGURE_HISTOGRAM,
+} GstNppFigureKind;
+
+typedef struct {
+  const char *names[GST_NPP_N_LETTERS];
+  const char *name;   /* without a component */
+  GstNppFields group; /* 0 for always */
+  GstNppFigureKind kind;
+  unsigned argument;  /* an NppStatsFigure, or the percentage */
+  gboolean is_pooled; /* also given over all components */
+} GstNppFigure;
+
+#define GST_NPP_MAX_FIGURES 22
+
+/* Which figures, and in what form. */
+typedef struct {
+  guint depth;
+  const int32_t *levels;
+  guint bins;
+  GstNppListFormat histogram_format;
+  gboolean has_bins;
+  const GstNppFigure *figures[GST_NPP_MAX_FIGURES + 1]; /* ending with NULL */
+} GstNppStyle;
+
+/* The totals that the fields are made from. */
+NppStatsMeasure gst_npp_figures_need(GstNppFields fields);
+
+/* Sets the last two members: the figures of `fields` that can be made from `measure`. */
+void gst_npp_style_choose(GstNppStyle *style, GstNppFields fields, NppStatsMeasure measure);
+
+/* One component's totals over an area or a stream. */
+typedef struct {
+  GstNppLetter letter;
+  const NppStatsTotals *values;
+  const NppStatsTotals *differences; /* NULL with nothing to compare against */
+  const uint32_t *counts;            /* as a GstNppHistogram takes them */
+  const uint64_t *carried;
+} GstNppSource;
+
+/* A percentile, or the samples outside the bins. */
+guint64 gst_npp_figure_of_bins(const GstNppFigure *figure, const GstNppStyle *style,
+                               const GstNppHistogram *histogram);
+
+/* Turns mean square errors into PSNRs. */
+void gst_npp_figures_make_psnr(const GstNppStyle *style, double *errors, gsize length);
+
+/* Adds every figure of the style, as absent where there are no samples for it. */
+void gst_npp_figures_add(GstNppRecord *record, const GstNppStyle *style,
+                         const GstNppSource *sources, guint n_sources);

@@ -1,0 +1,74 @@
+/* A result as plain fields, from which its structure and its lines of text are each made. */
+#pragma once
+
+#include <gst/gst.h>
+
+#define GST_NPP_MAX_FIELDS 192
+
+/* Names and texts are borrowed. */
+typedef struct {
+  const char *name;
+  /* A number or a text; a pointer to a record; the GBytes of a list; or, with no type, a field that
+   * this result lacks, which still has its column in a CSV log. */
+  GValue value;
+  GType entry_type;   /* of a list: UINT64, UINT, INT, DOUBLE, BOOLEAN or STRING */
+  gboolean is_packed; /* a structure holds the list as its bytes, and not as an array */
+  gpointer lent;      /* see gst_npp_structure_lend() */
+} GstNppField;
+
+/* All zero is empty. One that is used again keeps its pattern, which makes its structures sooner.
+ */
+typedef struct {
+  GstNppField fields[GST_NPP_MAX_FIELDS];
+  guint n_fields;
+  GstStructure *pattern;
+  const char *pattern_names[GST_NPP_MAX_FIELDS];
+} GstNppRecord;
+
+#define GST_NPP_ABSENT ((GValue)G_VALUE_INIT)
+#define GST_NPP_WHOLE(number) ((GValue){G_TYPE_UINT64, {{.v_uint64 = (number)}}})
+#define GST_NPP_REAL(number) ((GValue){G_TYPE_DOUBLE, {{.v_double = (number)}}})
+#define GST_NPP_INT(number) ((GValue){G_TYPE_INT, {{.v_int = (number)}}})
+#define GST_NPP_TEXT(text) ((GValue){G_TYPE_STRING, {{.v_pointer = (gpointer)(text)}}})
+#define GST_NPP_TABLE(record) ((GValue){G_TYPE_POINTER, {{.v_pointer = (record)}}})
+
+static inline GstNppField *gst_npp_record_add(GstNppRecord *record, const char *name,
+                                              GValue value) {
+  g_assert(record->n_fields < GST_NPP_MAX_FIELDS);
+  record->fields[record->n_fields] = (GstNppField){name, value};
+  return &record->fields[record->n_fields++];
+}
+
+/* Returns the entries, to be filled in. */
+gpointer gst_npp_record_add_list(GstNppRecord *record, const char *name, GType entry_type,
+                                 gsize length, gboolean is_packed);
+
+/* Borrows the fields of a structure of numbers and texts. */
+void gst_npp_record_add_structure(GstNppRecord *record, const GstStructure *structure);
+
+/* The record in the field `regions`, or NULL. */
+GstNppRecord *gst_npp_record_get_regions(const GstNppRecord *record);
+
+/* Drops the fields past the first `length`. */
+void gst_npp_record_truncate(GstNppRecord *record, guint length);
+void gst_npp_record_clear(GstNppRecord *record);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GstNppRecord, gst_npp_record_clear)
+
+typedef struct {
+  GType type;
+  const guint8 *entries;
+  gsize length;
+} GstNppList;
+
+GstNppList gst_npp_field_get_list(const GstNppField *field);
+
+/* A text is borrowed. */
+static inline GValue gst_npp_list_get(GstNppList list, gsize index) {
+  GValue entry = {list.type};
+  if (list.type == G_TYPE_UINT64 || list.type == G_TYPE_DOUBLE || list.type == G_TYPE_STRING)
+    memcpy(&entry.data[0], list.entries + index * sizeof(guint64), sizeof(guint64));
+  else
+    memcpy(&entry.data[0], list.entries + index * sizeof(guint32), sizeof(guint32));
+  return entry;
+}

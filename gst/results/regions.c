@@ -1,0 +1,175 @@
+#include "gst/results/regions.h"
+
+#include "gst/results/structure.h"
+#include <math.h>
+
+const char *const gst_npp_region_places[] = {"left", "top", "width", "height", NULL};
+#define N_PLACES (G_N_ELEMENTS(gst_npp_region_places) - 1)
+
+/* Each total of a map's moments, the same total of an area, and the whole figure that it is. */
+#define TOTAL(name, figure)                                                                        \
+  { offsetof(NppStatsCells, name), offsetof(NppStatsTotals, name), figure }
+static const struct {
+  size_t of_cells, of_area;
+  int figure;
+} totals[] = {
+    TOTAL(count, NPPSTATS_COUNT), TOTAL(sum, NPPSTATS_SUM),
+    TOTAL(squares, -1),           TOTAL(min, NPPSTATS_MIN),
+    TOTAL(max, NPPSTATS_MAX),     TOTAL(diff_sum, NPPSTATS_DIFF_L1),
+    TOTAL(diff_squares, -1),      TOTAL(diff_max, NPPSTATS_DIFF_INF),
+};
+G_STATIC_ASSERT(offsetof(NppStatsCells, x_steps) - offsetof(NppStatsCells, count) ==
+                G_N_ELEMENTS(totals) * sizeof(uint64_t *));
+
+#define ARRAY(cells, total) G_STRUCT_MEMBER(const uint64_t *, cells, totals[total].of_cells)
+/* The count and the two sums of differences, over all components. */
+#define POOLED_TOTALS 3
+
+static void add_places(GstNppRegions *regions, const GstNppFrame *frame, guint length) {
+  GstNppRecord *record = &regions->record;
+  const char **names = gst_npp_record_add_list(record, "name", G_TYPE_STRING, length, FALSE);
+  int *places[N_PLACES];
+  for (guint i = 0; i < N_PLACES; i++)
+    places[i] = gst_npp_record_add_list(record, gst_npp_region_places[i], G_TYPE_INT, length,
+                                        regions->is_packed);
+  for (guint r = 0; r < length; r++) {
+    const GstNppRegion *region = gst_npp_frame_region(frame, r);
+    names[r] = region->name;
+    places[0][r] = region->rectangle.x;
+    places[1][r] = region->rectangle.y;
+    places[2][r] = region->rectangle.width;
+    places[3][r] = region->rectangle.height;
+  }
+  if (regions->has_fixed_places && regions->is_packed)
+    gst_npp_structure_lend(&record->fields[0], &record->fields[1]);
+}
+
+/* One component's totals for every region, as if they were all cells. A frame's fit 64 bits. */
+static NppStatsCells gather(const GstNppFrame *frame, guint component, guint length,
+                            uint64_t *scratch) {
+  guint n_mapped = frame->geometry->n_mapped;
+  const NppStatsCells *map = n_mapped ? gst_npp_frame_cells(frame, component) : NULL;
+  if (map && n_mapped == length)
+    return *map;
+  NppStatsCells cells = {length};
+  for (guint t = 0; t < G_N_ELEMENTS(totals); t++) {
+    ARRAY(&cells, t) = scratch + (size_t)t * length;
+    if (map && ARRAY(map, t))
+      memcpy(scratch + (size_t)t * length, ARRAY(map, t), n_mapped * sizeof *scratch);
+  }
+  for (guint r = n_mapped; r < length; r++) {
+    const NppStatsTotals *area = gst_npp_frame_totals(frame, component, 1 + r - n_mapped);
+#pragma GCC unroll 8
+    for (guint t = 0; t < G_N_ELEMENTS(totals); t++)
+      scratch[(size_t)t * length + r] = G_STRUCT_MEMBER(const uint64_t, area, totals[t].of_area);
+  }
+  return cells;
+}
+
+static void add_column(GstNppRegions *regions, const char *name, const GstNppFigure *figure,
+                       const NppStatsCells *cells) {
+  gboolean is_whole = figure->kind == GST_NPP_FIGURE_WHOLE;
+  gpointer column =
+      gst_npp_record_add_list(&regions->record, name, is_whole ? G_TYPE_UINT64 : G_TYPE_DOUBLE,
+                              cells->n_cells, regions->is_packed);
+  if (is_whole) {
+    guint total = 0;
+    while (totals[total].figure != (int)figure->argument)
+      total++;
+    memcpy(column, ARRAY(cells, total), cells->n_cells * sizeof(uint64_t));
+    return;
+  }
+  double *reals = column;
+  nppstats_cell_figures(cells, figure->argument, reals);
+  if (figure->kind == GST_NPP_FIGURE_PSNR) {
+    gst_npp_figures_make_psnr(&regions->style, reals, cells->n_cells);
+    return;
+  }
+  for (size_t r = 0; r < cells->n_cells; r++) {
+    if (G_UNLIKELY(cells->count[r] == 0))
+      reals[r] = NAN;
+  }
+}
+
+/* These come last among a component's figures, and its regions are then all areas. */
+static void add_columns_of_bins(GstNppRegions *regions, const GstNppFrame *frame, guint component,
+                                const GstNppFigure *const *figures, guint length) {
+  const GstNppStyle *style = &regions->style;
+  gboolean is_narrow = style->histogram_format == GST_NPP_LIST_BYTES;
+  guint64 *columns[GST_NPP_MAX_FIGURES];
+  for (guint f = 0; figures[f]; f++) {
+    gboolean is_histogram = figures[f]->kind == GST_NPP_FIGURE_HISTOGRAM;
+    gboolean has_bytes = is_histogram && is_narrow;
+    columns[f] = gst_npp_record_add_list(
+        &regions->record, figures[f]->names[frame->geometry->components[component].letter],
+        has_bytes ? G_TYPE_UINT : G_TYPE_UINT64, (gsize)length * (is_histogram ? style->bins : 1),
+        has_bytes || regions->is_packed);
+  }
+  gsize row_bytes = style->bins * (is_narrow ? sizeof(guint32) : sizeof(guint64));
+  for (guint r = 0; r < length; r++) {
+    GstNppHistogram histogram;
+    gst_npp_histogram_init(&histogram, style->depth, gst_npp_frame_bins(frame, component, 1 + r),
+                           NULL);
+    for (guint f = 0; figures[f]; f++) {
+      if (figures[f]->kind == GST_NPP_FIGURE_HISTOGRAM)
+        gst_npp_histogram_rebin(&histogram, style->levels, style->bins, is_narrow,
+                                (guint8 *)columns[f] + r * row_bytes);
+      else
+        columns[f][r] = gst_npp_figure_of_bins(figures[f], style, &histogram);
+    }
+  }
+}
+
+static void add_component(GstNppRegions *regions, const GstNppFrame *frame, guint component,
+                          const NppStatsCells *cells) {
+  const GstNppFigure *const *next = regions->style.figures;
+  for (; *next && (*next)->group != GST_NPP_FIELDS_HIST; next++) {
+    if ((*next)->group != GST_NPP_FIELDS_ERROR || frame->compared)
+      add_column(regions, (*next)->names[frame->geometry->components[component].letter], *next,
+                 cells);
+  }
+  if (*next)
+    add_columns_of_bins(regions, frame, component, next, cells->n_cells);
+}
+
+static void add_to_pool(uint64_t *pool, const NppStatsCells *cells) {
+  size_t length = cells->n_cells;
+  for (size_t r = 0; r < length; r++) {
+    pool[r] += cells->count[r];
+    pool[length + r] += cells->diff_sum[r];
+    pool[2 * length + r] += cells->diff_squares[r];
+  }
+}
+
+void gst_npp_regions_describe(GstNppRegions *regions, const GstNppFrame *frame) {
+  size_t length = gst_npp_frame_count_regions(frame);
+  gst_npp_record_truncate(&regions->record, regions->has_fixed_places ? 1 + N_PLACES : 0);
+  if (regions->record.n_fields == 0)
+    add_places(regions, frame, length);
+  if (regions->capacity < length) {
+    regions->capacity = length;
+    regions->scratch =
+        g_renew(uint64_t, regions->scratch, (POOLED_TOTALS + G_N_ELEMENTS(totals)) * length);
+  }
+
+  uint64_t *pool = regions->scratch;
+  if (frame->compared)
+    memset(pool, 0, POOLED_TOTALS * length * sizeof *pool);
+  for (guint c = 0; c < frame->geometry->n_components; c++) {
+    NppStatsCells cells = gather(frame, c, length, pool + POOLED_TOTALS * length);
+    add_component(regions, frame, c, &cells);
+    if (frame->compared)
+      add_to_pool(pool, &cells);
+  }
+  NppStatsCells pooled = {length, pool, .diff_sum = pool + length,
+                          .diff_squares = pool + 2 * length};
+  for (const GstNppFigure *const *next = regions->style.figures; *next && frame->compared; next++) {
+    if ((*next)->is_pooled)
+      add_column(regions, (*next)->name, *next, &pooled);
+  }
+}
+
+void gst_npp_regions_clear(GstNppRegions *regions) {
+  gst_npp_record_clear(&regions->record);
+  g_free(regions->scratch);
+}

@@ -1,0 +1,125 @@
+/* Setting a field searches those before it, so sixty fields cost more than a GPU takes to measure
+ * the frame. A structure is therefore a copy of a pattern with the right names, filled in order. */
+#include "gst/results/structure.h"
+
+#define FIELD_NAME_BYTES 16
+#define STRING_BYTES 32
+
+#if GST_CHECK_VERSION(1, 26, 0)
+typedef const GstIdStr *FieldName;
+#define fill_in_order gst_structure_map_in_place_id_str
+#else
+typedef GQuark FieldName;
+#define fill_in_order gst_structure_map_in_place
+#endif
+
+static gboolean is_present(const GstNppField *field) {
+  return G_VALUE_TYPE(&field->value) != G_TYPE_INVALID;
+}
+
+static GValue own(GValue value) {
+  if (G_VALUE_TYPE(&value) == G_TYPE_STRING)
+    value.data[0].v_pointer = g_strdup(value.data[0].v_pointer);
+  return value;
+}
+
+static GValue new_array(GstNppList list) {
+  GValue array = G_VALUE_INIT;
+  gst_value_array_init(&array, list.length);
+  for (gsize i = 0; i < list.length; i++) {
+    GValue entry = own(gst_npp_list_get(list, i));
+    gst_value_array_append_and_take_value(&array, &entry);
+  }
+  return array;
+}
+
+static GValue new_value(const GstNppField *field) {
+  gpointer content = field->value.data[0].v_pointer;
+  if (field->lent)
+    return (GValue){GST_TYPE_ARRAY,
+                    {{.v_pointer = field->lent}, {.v_uint = G_VALUE_NOCOPY_CONTENTS}}};
+  if (field->is_packed)
+    g_bytes_ref(content);
+  else if (field->entry_type)
+    return new_array(gst_npp_field_get_list(field));
+  else if (G_VALUE_TYPE(&field->value) == G_TYPE_POINTER)
+    return (GValue){GST_TYPE_STRUCTURE,
+                    {{.v_pointer = gst_npp_structure_new(content, field->name)}}};
+  return own(field->value);
+}
+
+/* The pattern's values own nothing. */
+static gboolean fill_field(FieldName name, GValue *value, gpointer data) {
+  const GstNppField **next = data;
+  while (!is_present(*next))
+    (*next)++;
+  *value = new_value((*next)++);
+  return TRUE;
+}
+
+static gboolean fits_pattern(const GstNppRecord *record) {
+  int length = 0;
+  for (guint i = 0; i < record->n_fields; i++) {
+    if (is_present(&record->fields[i]) && record->fields[i].name != record->pattern_names[length++])
+      return FALSE;
+  }
+  return record->pattern && gst_structure_n_fields(record->pattern) == length;
+}
+
+static void make_pattern(GstNppRecord *record, const char *name) {
+  gst_structure_take(&record->pattern, gst_structure_new_empty(name));
+  for (guint i = 0, length = 0; i < record->n_fields; i++) {
+    if (!is_present(&record->fields[i]))
+      continue;
+    record->pattern_names[length++] = record->fields[i].name;
+    gst_structure_set_value(record->pattern, record->fields[i].name, &GST_NPP_INT(0));
+  }
+}
+
+GstStructure *gst_npp_structure_new(GstNppRecord *record, const char *name) {
+  if (!fits_pattern(record))
+    make_pattern(record, name);
+  GstStructure *structure = gst_structure_copy(record->pattern);
+  const GstNppField *next = record->fields;
+  fill_in_order(structure, fill_field, (gpointer)&next);
+  return structure;
+}
+
+static gsize weigh_fields(const GstNppRecord *record) {
+  gsize bytes = record->n_fields * (FIELD_NAME_BYTES + sizeof(GValue));
+  for (const GstNppField *field = record->fields; field < record->fields + record->n_fields;
+       field++) {
+    if (field->is_packed)
+      bytes += g_bytes_get_size(field->value.data[0].v_pointer);
+    else if (field->entry_type && !field->lent)
+      bytes += gst_npp_field_get_list(field).length *
+               (sizeof(GValue) + (field->entry_type == G_TYPE_STRING ? STRING_BYTES : 0));
+  }
+  return bytes;
+}
+
+gsize gst_npp_structure_weigh(const GstNppRecord *record) {
+  const GstNppRecord *regions = gst_npp_record_get_regions(record);
+  return weigh_fields(record) + (regions ? weigh_fields(regions) : 0);
+}
+
+typedef struct {
+  GValue array;
+  GBytes *bytes;
+} Loan;
+
+static void end_loan(gpointer data) {
+  g_autofree Loan *loan = data;
+  g_value_unset(&loan->array);
+  g_bytes_unref(loan->bytes);
+}
+
+/* An array has no reference count, and its copies are deep. */
+void gst_npp_structure_lend(GstNppField *texts, GstNppField *keeper) {
+  Loan *loan = g_new(Loan, 1);
+  *loan = (Loan){new_array(gst_npp_field_get_list(texts)), keeper->value.data[0].v_pointer};
+  texts->lent = g_value_peek_pointer(&loan->array);
+  gsize size;
+  gconstpointer entries = g_bytes_get_data(loan->bytes, &size);
+  keeper->value.data[0].v_pointer = g_bytes_new_with_free_func(entries, size, end_loan, loan);
+}

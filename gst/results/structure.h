@@ -1,0 +1,14 @@
+/* A record as the GstStructure of a message or a meta. */
+#pragma once
+
+#include "gst/results/record.h"
+
+/* One record always takes the same name. */
+GstStructure *gst_npp_structure_new(GstNppRecord *record, const char *name);
+
+/* Roughly what that takes on the heap. */
+gsize gst_npp_structure_weigh(const GstNppRecord *record);
+
+/* Has the structures of a record share one array of `texts`, a list that stays as it is. The bytes
+ * of `keeper`, a packed list that they all hold too, keep that array alive. */
+void gst_npp_structure_lend(GstNppField *texts, GstNppField *keeper);
