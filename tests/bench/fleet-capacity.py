@@ -5,20 +5,25 @@
 
 VIDEO is H.264 in MP4, at least 20 s long. For example:
 
-    ffmpeg -i CLIP -t 30 -vf scale=1920:1080,fps=30 -c:v libx264 -bf 0 -g 60 -b:v 2M -an fleet.mp4
+    ffmpeg -i CLIP -t 30 -vf scale=1920:1080,fps=30 -c:v libx264 -bf 0 -g 60 -b:v 2M \\
+        -an -movflags faststart fleet.mp4
 
-First the streams are decoded as fast as they go, alone and with nppwatch. Then the command plays
-them in real time, as cameras. It never drops a frame, so an overload shows as lag: it has kept up
+First the streams are decoded as fast as they go, alone and with nppwatch. Then the command gets
+them from a web server here, and plays them in real time as it does cameras. It never drops a frame, so an overload shows as lag: it has kept up
 if every camera delivered every frame of the window, none of them half a second late.
 """
 
+import functools
+import http.server
 import os
 import re
 import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+import urllib.parse
 import urllib.request
 from pathlib import Path
 
@@ -122,11 +127,30 @@ def observe(pid: int, port: int, cameras: int, rate: float) -> bool:
     return kept_up
 
 
-def keeps_up(command: str, video: str, cameras: int, rate: float) -> bool:
+class QuietHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+class Server(http.server.ThreadingHTTPServer):
+    request_queue_size = 1024
+
+    def handle_error(self, *_: object) -> None:
+        """A watcher that is stopped leaves its downloads unfinished."""
+
+
+def serve(video: Path) -> str:
+    """Returns the video's address. As a local file it would not take the cameras' decoders."""
+    server = Server(("127.0.0.1", 0), functools.partial(QuietHandler, directory=video.parent))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}/{urllib.parse.quote(video.name)}"
+
+
+def keeps_up(command: str, address: str, cameras: int, rate: float) -> bool:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.NamedTemporaryFile("w") as config:
-        config.writelines(f"[{camera}]\nuri={video}\n" for camera in range(cameras))
+        config.writelines(f"[{camera}]\nuri={address}\n" for camera in range(cameras))
         config.flush()
         arguments = [command, "watch", "--config", config.name, "--metrics", str(port)]
         with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as watcher:
@@ -142,7 +166,7 @@ def main(build: str, video: str = os.environ.get("NPPSTATS_BENCH_VIDEO", "")) ->
         return SKIPPED
     deadline = time.monotonic() + BUDGET_SECONDS
     video, command = str(Path(video).resolve()), f"{build}/tools/gst-nppstats"
-    os.environ.update(GST_PLUGIN_PATH=f"{build}/gst", LC_ALL="C")
+    os.environ.update(GST_PLUGIN_PATH=f"{build}/gst", LC_ALL="C", no_proxy="127.0.0.1")
     summary = subprocess.check_output([command, "analyze", video], text=True)
     print(summary.partition("\n\n")[0])
     rate = float(find(r"at (\S+) fps", summary))
@@ -150,10 +174,11 @@ def main(build: str, video: str = os.environ.get("NPPSTATS_BENCH_VIDEO", "")) ->
     limit = measure_cost(video, "nvh264dec" if "NVDEC" in summary else "avdec_h264", frames, rate)
 
     # Bisects, from a first try that leaves some of the limit for catching up after the start.
+    address = serve(Path(video))
     good, bad = 0, int(limit) + 1
     cameras = max(int(0.8 * limit), 1)
     while good < cameras < bad and time.monotonic() + SETTLE_SECONDS + WINDOW_SECONDS < deadline:
-        good, bad = (cameras, bad) if keeps_up(command, video, cameras, rate) else (good, cameras)
+        good, bad = (cameras, bad) if keeps_up(command, address, cameras, rate) else (good, cameras)
         cameras = max((good + bad) // 2, int(0.75 * bad))
     print(f"Most cameras seen to keep up: {good}")
     return 0 if good else 1

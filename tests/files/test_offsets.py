@@ -38,7 +38,7 @@ class Offsets(FilmTest):
             self.ffmpeg(f"-ss 4 -t 8 -i {self.clip(name + '.mp4')} -an -s 320x180 {LOSSLESS} a.mp4")
             self.encode("a.mp4", "b.mp4", f"{X264} -crf 45")
             self.assertNotIn("Offset", self.compare("a.mp4", "b.mp4")[1])
-            self.encode("a.mp4", "b.mp4", f"-vf {trim(6)} {X264}")
+            self.encode("a.mp4", "b.mp4", f"-vf {trim(6)},drawbox=w=60:h=20:c=white:t=fill {X264}")
             self.assert_scores("a.mp4", "b.mp4", self.psnr("a.mp4", "b.mp4", "null", trim(6)))
 
     def test_no_offset_excuses_a_ruined_encode(self):

@@ -78,36 +78,51 @@ static gboolean look_until(Scout *scout, gint64 time, GError **error) {
 }
 
 /* For each distorted frame, the distance from the reference that a viewer would have in its place
- * at this offset. Negative where there is none. */
-static double *measure(const Scout *reference, const Scout *distorted, gint64 offset) {
-  double *distances = g_new(double, distorted->glimpses->len);
-  guint nearest = 0;
-  for (guint i = 0; i < distorted->glimpses->len; i++) {
-    gint64 at = glimpse_of(distorted, i)->moment.at + offset;
-    while (nearest + 1 < reference->glimpses->len &&
-           ABS(glimpse_of(reference, nearest + 1)->moment.at - at) <=
-               ABS(glimpse_of(reference, nearest)->moment.at - at))
-      nearest++;
-    const Glimpse *partner = glimpse_of(reference, nearest);
-    distances[i] = ABS(partner->moment.at - at) <= partner->moment.duration / 2
-                       ? LEAST_DISTANCE + thumbnail_distance(&partner->thumbnail,
-                                                             &glimpse_of(distorted, i)->thumbnail)
-                       : -1;
+ * at one offset. Negative where there is none. */
+typedef struct {
+  guint count;
+  double values[MAX_GLIMPSES];
+} Distances;
+
+static const Thumbnail *thumbnail_at(const Scout *scout, gint64 at, guint *nearest) {
+  while (*nearest + 1 < scout->glimpses->len &&
+         ABS(glimpse_of(scout, *nearest + 1)->moment.at - at) <=
+             ABS(glimpse_of(scout, *nearest)->moment.at - at))
+    ++*nearest;
+  const Glimpse *glimpse = glimpse_of(scout, *nearest);
+  return ABS(glimpse->moment.at - at) <= glimpse->moment.duration / 2 ? &glimpse->thumbnail : NULL;
+}
+
+/* What differs in every pair alike, such as a logo or a scaler's blur, says nothing of time. */
+static Distances measure(const Scout *reference, const Scout *distorted, gint64 offset) {
+  Distances distances = {distorted->glimpses->len};
+  const Thumbnail *partners[MAX_GLIMPSES];
+  Thumbnail usual = {0};
+  for (guint i = 0, nearest = 0, n_pairs = 0; i < distances.count; i++) {
+    const Glimpse *glimpse = glimpse_of(distorted, i);
+    partners[i] = thumbnail_at(reference, glimpse->moment.at + offset, &nearest);
+    if (partners[i])
+      thumbnail_average(&usual, ++n_pairs, &glimpse->thumbnail, partners[i]);
+  }
+  for (guint i = 0; i < distances.count; i++) {
+    const Thumbnail *own = &glimpse_of(distorted, i)->thumbnail;
+    distances.values[i] =
+        partners[i] ? LEAST_DISTANCE + thumbnail_distance(own, partners[i], &usual) : -1;
   }
   return distances;
 }
 
 /* How many times nearer the pictures are at one offset than at a rival, over the frames that have
  * partners at both. 0 if those are too few. */
-static double advantage(const double *own, const double *rival, guint count) {
+static double advantage(const Distances *own, const Distances *rival) {
   double own_sum = 0;
   double rival_sum = 0;
   guint common = 0;
-  for (guint i = 0; i < count; i++) {
-    if (own[i] < 0 || rival[i] < 0)
+  for (guint i = 0; i < own->count; i++) {
+    if (own->values[i] < 0 || rival->values[i] < 0)
       continue;
-    own_sum += own[i];
-    rival_sum += rival[i];
+    own_sum += own->values[i];
+    rival_sum += rival->values[i];
     common++;
   }
   return common >= LEAST_FRAMES ? rival_sum / own_sum : 0;
@@ -116,11 +131,10 @@ static double advantage(const double *own, const double *rival, guint count) {
 /* Whether the match is lost `step` to either side, as it is only where something moves. */
 static gboolean is_sharp(const Scout *reference, const Scout *distorted, gint64 offset,
                          gint64 step) {
-  g_autofree double *own = measure(reference, distorted, offset);
-  g_autofree double *earlier = measure(reference, distorted, offset - step);
-  g_autofree double *later = measure(reference, distorted, offset + step);
-  guint count = distorted->glimpses->len;
-  return advantage(own, earlier, count) >= CLEARLY && advantage(own, later, count) >= CLEARLY;
+  Distances own = measure(reference, distorted, offset);
+  Distances earlier = measure(reference, distorted, offset - step);
+  Distances later = measure(reference, distorted, offset + step);
+  return advantage(&own, &earlier) >= CLEARLY && advantage(&own, &later) >= CLEARLY;
 }
 
 static int by_size(gconstpointer a, gconstpointer b) {
@@ -146,17 +160,16 @@ static GArray *list_offsets(const Scout *reference, const Scout *distorted) {
 /* 0 unless another offset is clearly better. In a picture that repeats, the smallest wins. */
 static gint64 search(const Scout *reference, const Scout *distorted, gint64 step) {
   g_autoptr(GArray) offsets = list_offsets(reference, distorted);
-  g_autofree double *in_step = measure(reference, distorted, 0);
-  g_autofree double *best = measure(reference, distorted, 0);
-  guint count = distorted->glimpses->len;
+  Distances in_step = measure(reference, distorted, 0);
+  Distances best = in_step;
   gint64 found = 0;
   for (guint i = 0; i < offsets->len; i++) {
     gint64 offset = g_array_index(offsets, gint64, i);
-    g_autofree double *own = measure(reference, distorted, offset);
-    if (advantage(own, in_step, count) >= CLEARLY && advantage(own, best, count) > 1.01 &&
+    Distances own = measure(reference, distorted, offset);
+    if (advantage(&own, &in_step) >= CLEARLY && advantage(&own, &best) > 1.01 &&
         is_sharp(reference, distorted, offset, 4 * step)) {
       found = offset;
-      memcpy(best, own, count * sizeof *best);
+      best = own;
     }
   }
   return found;

@@ -48,11 +48,18 @@ gboolean thumbnail_make(Thumbnail *thumbnail, Scaler *scaler, const Frame *frame
   return TRUE;
 }
 
-double thumbnail_distance(const Thumbnail *a, const Thumbnail *b) {
+void thumbnail_average(Thumbnail *restrict mean, guint count, const Thumbnail *a,
+                       const Thumbnail *b) {
+  float weight = 1 / (float)count;
+  for (int i = 0; i < CELLS; i++)
+    mean->cells[i] += weight * (a->cells[i] - b->cells[i] - mean->cells[i]);
+}
+
+double thumbnail_distance(const Thumbnail *a, const Thumbnail *b, const Thumbnail *usual) {
   float lanes[LANES] = {0};
   for (int i = 0; i < CELLS; i += LANES) {
     for (int lane = 0; lane < LANES; lane++) {
-      float difference = a->cells[i + lane] - b->cells[i + lane];
+      float difference = a->cells[i + lane] - b->cells[i + lane] - usual->cells[i + lane];
       lanes[lane] += difference * difference;
     }
   }

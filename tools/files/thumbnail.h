@@ -12,5 +12,7 @@ typedef struct {
 
 gboolean thumbnail_make(Thumbnail *thumbnail, Scaler *scaler, const Frame *frame, GError **error);
 
-/* The mean square of their difference. */
-double thumbnail_distance(const Thumbnail *a, const Thumbnail *b);
+/* Takes a - b into the mean of the differences, as the one that makes them `count`. */
+void thumbnail_average(Thumbnail *mean, guint count, const Thumbnail *a, const Thumbnail *b);
+/* The mean square of a - b - usual. */
+double thumbnail_distance(const Thumbnail *a, const Thumbnail *b, const Thumbnail *usual);

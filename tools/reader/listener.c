@@ -17,7 +17,7 @@ gboolean listener_mentions(const char *complaint, const char *const *phrases) {
 }
 
 static Listener *listener_of(void *context) {
-  const AVClass *class = context ? *(const AVClass **)context : NULL;
+  const AVClass *class = *(const AVClass **)context;
   if (class == avcodec_get_class())
     return ((AVCodecContext *)context)->opaque;
   return class == avformat_get_class() ? ((AVFormatContext *)context)->opaque : NULL;
@@ -30,7 +30,7 @@ static void G_GNUC_PRINTF(3, 0)
     return;
   g_autofree char *line = g_strchomp(g_strdup_vprintf(format, arguments));
   GST_CAT_DEBUG(ffmpeg_debug, "%s", line);
-  Listener *listener = listener_of(context);
+  Listener *listener = context ? listener_of(context) : NULL;
   if (listener && *line && (level <= AV_LOG_ERROR || listener_mentions(line, understated)))
     listener->hear(listener, line);
 }
