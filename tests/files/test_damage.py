@@ -53,6 +53,18 @@ class Damage(FilmTest):
             self.assert_damaged(name, r"truncated: it ends at 0:00:0[01].\d+ of 0:00:02.000")
         whole = self.contents(self.film("a.y4m", ""))
         self.assert_damaged(self.write("a.y4m", whole[:-100]), "truncated")
+        whole = self.contents(self.film("a.nut", "-c:v ffv1"))
+        self.assert_damaged(self.write("a.nut", whole[: len(whole) // 2]), "truncated")
+
+    def test_a_missing_picture_or_segment_is_damage(self):
+        for missing in [2, 3, 7, 10]:
+            self.film("%03d.png", "", seconds=0.6)
+            (self.folder / f"{missing:03}.png").unlink()
+            self.assert_damaged("%03d.png", "a picture is missing")
+        self.film("a.m3u8", f"{X264} -g 25 -hls_time 1 -hls_list_size 0", seconds=4)
+        self.assertEqual(len(self.analyze("a.m3u8")), 100)
+        (self.folder / "a2.ts").unlink()
+        self.assert_damaged("a.m3u8")
 
     def test_lost_packets_are_counted_and_dated(self):
         for codec in [X264, X265]:

@@ -74,12 +74,12 @@ void scores_print_frame(const GstStructure *result, const char *indent) {
 
 void scores_print(const Scores *scores, int depth) {
   double peak = (1 << depth) - 1;
-  printf("\n%-6s%10s%12s%10s\n", "Plane", "PSNR dB", "MSE", "MAE");
+  printf("\n%-6s%10s %11s %9s\n", "Plane", "PSNR dB", "MSE", "MAE");
   for (size_t i = 0; i <= ALL; i++) {
     const PlaneScore *score = &scores->planes[i];
     const char letter[] = {COMPONENT_LETTERS[i], '\0'};
     if (score->pairs > 0)
-      printf("  %-4s%10.3f%12.4f%10.4f\n", i == ALL ? "all" : letter, pooled_psnr(score),
+      printf("  %-4s%10.3f %11.4f %9.4f\n", i == ALL ? "all" : letter, pooled_psnr(score),
              peak * peak * score->squares / (double)score->pairs,
              peak * score->differences / (double)score->pairs);
   }

@@ -4,20 +4,24 @@
 
 #define SIDE THUMBNAIL_SIDE
 #define CELLS (SIDE * SIDE)
+#define ROWS_OF_CELL 4
 /* Eight sums let the compiler vectorise without reordering any. */
 #define LANES 8
 
-/* A picture smaller than the thumbnail repeats its samples. */
+/* Of evenly spaced rows. A picture smaller than the thumbnail repeats its samples. */
 static float cell_mean(Plane luma, int column, int row) {
   int left = luma.width * column / SIDE;
   int top = luma.height * row / SIDE;
   int right = MAX(luma.width * (column + 1) / SIDE, left + 1);
   int bottom = MAX(luma.height * (row + 1) / SIDE, top + 1);
-  guint64 sum = 0;
-  for (int y = top; y < bottom; y++)
+  int step = MAX((bottom - top) / ROWS_OF_CELL, 1);
+  /* At most 2^10 columns of 2^3 rows of 16 bits. */
+  guint32 sum = 0;
+  int count = 0;
+  for (int y = top + step / 2; y < bottom; y += step, count += right - left)
     for (int x = left; x < right; x++)
       sum += plane_get(luma, x, y);
-  return (float)sum / (float)((right - left) * (bottom - top));
+  return (float)sum / (float)count;
 }
 
 static void fill(Thumbnail *thumbnail, const AVFrame *picture, Turn turn) {

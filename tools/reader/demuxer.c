@@ -16,6 +16,7 @@ typedef int (*OpenFunc)(AVFormatContext *container, AVIOContext **file, const ch
 struct Demuxer {
   Listener listener;
   Damage *damage;
+  const char *name;
   AVFormatContext *container;
   AVStream *video, *successor;
   GHashTable *rivals; /* streams that have been seen to run beside it */
@@ -49,9 +50,10 @@ static void hear(Listener *listener, const char *complaint) {
 static int open_and_note(AVFormatContext *container, AVIOContext **file, const char *url, int flags,
                          AVDictionary **options) {
   Demuxer *demuxer = container->opaque;
-  if (g_str_has_prefix(url, "file:"))
+  int code = demuxer->open_file(container, file, url, flags, options);
+  if (code >= 0 && g_str_has_prefix(url, "file:"))
     g_ptr_array_add(demuxer->paths, g_strdup(url + strlen("file:")));
-  return demuxer->open_file(container, file, url, flags, options);
+  return code;
 }
 
 /* NULL at the end. Where the demuxer fails but moves on, so does this. */
@@ -178,6 +180,7 @@ Demuxer *demuxer_open(const char *name, Damage *damage, GError **error) {
   g_autoptr(Demuxer) demuxer = g_new(Demuxer, 1);
   *demuxer = (Demuxer){{hear},
                        damage,
+                       name,
                        .rivals = g_hash_table_new(NULL, NULL),
                        .paths = g_ptr_array_new_with_free_func(g_free)};
   if (!open_container(demuxer, name, error))
@@ -242,6 +245,10 @@ AVPacket *demuxer_read(Demuxer *demuxer) {
     }
   }
   integrity_finish(&demuxer->integrity);
+  GPtrArray *paths = demuxer->paths;
+  if (paths->len > 0 && input_goes_on_after(demuxer->name, paths->pdata[paths->len - 1]))
+    damage_add_truncation(demuxer->damage,
+                          "a picture is missing, and those after it were not read");
   if (demuxer->is_cut_off)
     damage_add_truncation(demuxer->damage, "it is smaller than its header says");
   return NULL;

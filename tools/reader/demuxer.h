@@ -6,8 +6,8 @@
 
 typedef struct Demuxer Demuxer;
 
-/* `name` is a file, "-", the pattern of an image sequence or an address. Borrows `damage`. The
- * error does not repeat the name. */
+/* `name` is a file, "-", the pattern of an image sequence or an address. Borrows it and `damage`.
+ * The error does not repeat the name. */
 Demuxer *demuxer_open(const char *name, Damage *damage, GError **error);
 void demuxer_free(Demuxer *demuxer);
 

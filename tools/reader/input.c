@@ -8,6 +8,7 @@
 
 /* Film frames are often numbered from 1001, or by their time code. */
 #define HIGHEST_FIRST_NUMBER 1000000
+#define LONGEST_GAP 1000
 #define NETWORK_TIMEOUT (30 * G_USEC_PER_SEC)
 
 static const char live_source[] = "This is a live source, which \"gst-nppstats watch\" takes";
@@ -36,6 +37,22 @@ gboolean input_is_repeatable(const char *name) {
 
 static gboolean is_pattern(const char *path) {
   return av_filename_number_test(path) && !g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+gboolean input_goes_on_after(const char *name, const char *last) {
+  g_autofree char *pattern = input_get_path(name);
+  if (!pattern || !is_pattern(pattern))
+    return FALSE;
+  size_t start = 0;
+  while (last[start] && last[start] == pattern[start])
+    start++;
+  int number = (int)g_ascii_strtoll(last + start, NULL, 10);
+  char path[PATH_MAX];
+  for (int step = 1; step <= LONGEST_GAP && number <= G_MAXINT - step; step++)
+    if (av_get_frame_filename(path, sizeof path, pattern, number + step) == 0 &&
+        g_file_test(path, G_FILE_TEST_EXISTS))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean check_file(const char *path, GError **error) {

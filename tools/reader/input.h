@@ -12,6 +12,9 @@ char *input_get_path(const char *name);
 /* Whether opening `name` again gives the same video, which a pipe does not. */
 gboolean input_is_repeatable(const char *name);
 
+/* Whether `name` is a sequence with more pictures after the file `last`, beyond a missing one. */
+gboolean input_goes_on_after(const char *name, const char *last);
+
 /* Opens `*container`, which the caller has allocated, and reads its header. A failure may free it
  * and leave NULL. */
 gboolean input_open(AVFormatContext **container, const char *name, GError **error);

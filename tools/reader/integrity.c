@@ -174,6 +174,9 @@ static gboolean ends_in_whole_packet(AVIOContext *file) {
 static gboolean ends_inside_a_frame(const Integrity *integrity) {
   if (is_format(integrity, "yuv4mpegpipe"))
     return avio_tell(integrity->container->pb) > integrity->end_of_bytes + (int)strlen("FRAME\n");
+  /* Its demuxer shortens such a frame in silence, but a whole file has an index after the last. */
+  if (is_format(integrity, "nut"))
+    return avio_tell(integrity->container->pb) <= integrity->end_of_bytes;
   return is_format(integrity, "mpegts") ? !ends_in_whole_packet(integrity->container->pb)
                                         : integrity->ends_in_half;
 }

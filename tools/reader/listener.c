@@ -5,8 +5,11 @@
 GST_DEBUG_CATEGORY_STATIC(ffmpeg_debug);
 
 /* Complaints that FFmpeg logs below the level of an error. */
-static const char *const understated[] = {"concealing", "Error parsing NAL unit",
-                                          "Skipping invalid undecodable NALU", LISTENER_BREAK,
+static const char *const understated[] = {"concealing",
+                                          "Error parsing NAL unit",
+                                          "Skipping invalid undecodable NALU",
+                                          "Failed to open segment",
+                                          LISTENER_BREAK,
                                           NULL};
 
 gboolean listener_mentions(const char *complaint, const char *const *phrases) {
