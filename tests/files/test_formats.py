@@ -151,6 +151,8 @@ class Formats(FilmTest):
         self.assertIn("50 measured", text)
         self.assertNotIn("hunter2", text + self.refuses("analyze", f"{site}/b.mkv", saying=["404"]))
         self.refuses("analyze", site.replace("http", "rtsp"), saying=["live source"])
+        for mistyped in ["me:hunter2@host/a.mkv", "http:/me:hunter2@host", f"{site}/?a=1, hunter2"]:
+            self.assertNotIn("hunter2", self.refuses("analyze", mistyped, saying=["***"]))
 
     def test_a_cover_picture_is_not_the_film(self):
         self.film("film.mp4")

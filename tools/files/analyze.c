@@ -229,12 +229,12 @@ static gboolean analyze(Analysis *analysis, char **files, const GstStructure *se
   Video *video = &analysis->video;
   if (!files || files[1])
     return fail(error, "analyze takes one video file");
-  if (!outputs_prepare(outputs, files[0], files, settings, error) ||
+  if (!outputs_prepare(outputs, files, settings, error) ||
       !video_open(video, files[0], settings_allow_gpu(settings), error) ||
       !measure(analysis, settings, error) || !outputs_spare(outputs, video_finish(video), error))
     return FALSE;
   if (!analysis->has_samples)
-    return fail(error, "%s: No sample was measured; see --roi, --exclude and --mask", video->name);
+    return fail(error, "%s: No sample was measured; see --roi, --exclude and --mask", video->shown);
 
   for (guint i = 0; outputs->plot && i < analysis->events->len; i++) {
     const Event *event = &g_array_index(analysis->events, Event, i);

@@ -213,9 +213,8 @@ static int judge(const Comparison *comparison, GError **error) {
 static gboolean compare(Comparison *comparison, char **files, const GstStructure *settings,
                         GError **error) {
   Outputs *outputs = &comparison->outputs;
-  g_autofree char *title = g_strdup_printf("%s against %s", files[1], files[0]);
   gboolean use_nvdec = settings_allow_gpu(settings);
-  if (!outputs_prepare(outputs, title, files, settings, error) ||
+  if (!outputs_prepare(outputs, files, settings, error) ||
       !video_open(&comparison->reference, files[0], use_nvdec, error) ||
       !video_open(&comparison->distorted, files[1], use_nvdec, error) ||
       !line_up(comparison, settings, error) || !measure(comparison, settings, error) ||

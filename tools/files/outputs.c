@@ -24,8 +24,15 @@ static gboolean check_plot_name(const char *name, GError **error) {
          fail(error, "%s: The name of a plot must end in .png", name);
 }
 
-gboolean outputs_prepare(Outputs *outputs, const char *title, char **videos,
-                         const GstStructure *settings, GError **error) {
+static Plot *new_plot(char **videos) {
+  g_autofree char *first = input_show(videos[0]);
+  g_autofree char *second = videos[1] ? input_show(videos[1]) : NULL;
+  g_autofree char *both = second ? g_strdup_printf("%s against %s", second, first) : NULL;
+  return plot_new(both ? both : first);
+}
+
+gboolean outputs_prepare(Outputs *outputs, char **videos, const GstStructure *settings,
+                         GError **error) {
   g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
   for (char **video = videos; *video; video++)
     g_ptr_array_add(inputs, input_get_path(*video));
@@ -33,7 +40,7 @@ gboolean outputs_prepare(Outputs *outputs, const char *title, char **videos,
   const char *plot = outputs->names[OUTPUT_PLOT];
   if (!outputs_spare(outputs, inputs, error) || (plot && !check_plot_name(plot, error)))
     return FALSE;
-  outputs->plot = plot ? plot_new(title) : NULL;
+  outputs->plot = plot ? new_plot(videos) : NULL;
 
   gboolean appends = FALSE;
   gst_structure_get_boolean(settings, "append", &appends);

@@ -29,8 +29,8 @@ typedef struct {
 
 /* Refuses now what would otherwise fail after the whole video. `videos` are the names of those to
  * be read, ending with NULL; neither they nor the mask of the settings may be overwritten. */
-gboolean outputs_prepare(Outputs *outputs, const char *title, char **videos,
-                         const GstStructure *settings, GError **error);
+gboolean outputs_prepare(Outputs *outputs, char **videos, const GstStructure *settings,
+                         GError **error);
 /* The same for files that only reading a video brings to light. */
 gboolean outputs_spare(const Outputs *outputs, GPtrArray *paths, GError **error);
 

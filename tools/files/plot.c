@@ -55,7 +55,7 @@ static void track_free(gpointer data) {
 
 Plot *plot_new(const char *title) {
   Plot *plot = g_new0(Plot, 1);
-  plot->title = text_for_display(title);
+  plot->title = text_on_one_line(title);
   plot->tracks = g_ptr_array_new_with_free_func(track_free);
   plot->slot_duration = 100 * GST_USECOND;
   return plot;

@@ -5,13 +5,15 @@
 #include "tools/common/text.h"
 #include "tools/files/upright.h"
 #include "tools/reader/formats.h"
+#include "tools/reader/input.h"
 
 #define LISTED_CHANGES 5
 
 static gboolean start(Video *video, GError **error) {
+  video->shown = input_show(video->name);
   video->reader = reader_open(video->name, video->use_nvdec, error);
   if (!video->reader) {
-    g_prefix_error(error, "%s: ", video->name);
+    g_prefix_error(error, "%s: ", video->shown);
     return FALSE;
   }
   video->film = *reader_get_film(video->reader);
@@ -36,6 +38,7 @@ void video_clear(Video *video) {
   g_queue_clear_full(&video->ahead, (GDestroyNotify)frame_free);
   g_clear_pointer(&video->reader, reader_free);
   g_clear_pointer(&video->first, frame_free);
+  g_clear_pointer(&video->shown, g_free);
   g_clear_pointer(&video->damage, g_free);
   if (video->changes)
     g_string_free(g_steal_pointer(&video->changes), TRUE);
@@ -49,7 +52,7 @@ gboolean video_reopen(Video *video, GError **error) {
 static Frame *read_frame(Video *video, GError **error) {
   g_autoptr(Frame) frame = reader_read(video->reader, error);
   if (!frame)
-    g_prefix_error(error, "%s: ", video->name);
+    g_prefix_error(error, "%s: ", video->shown);
   const Frame *next = frame && video->weaves ? reader_peek(video->reader) : NULL;
   if (next && upright_can_weave(frame, next)) {
     g_autoptr(Frame) second = reader_read(video->reader, NULL);
@@ -98,11 +101,11 @@ GPtrArray *video_finish(Video *video) {
 }
 
 gboolean video_check_whole(const Video *video, GError **error) {
-  return !video->damage || fail(error, "%s: It %s", video->name, video->damage);
+  return !video->damage || fail(error, "%s: It %s", video->shown, video->damage);
 }
 
 void video_print(const Video *video, const char *label) {
-  g_autofree char *name = text_for_display(video->name);
+  g_autofree char *name = text_on_one_line(video->shown);
   g_autoptr(GString) line = g_string_new(NULL);
   append_shape(line, shape_of(video->first->picture));
   if (!video->film.is_images)

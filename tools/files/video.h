@@ -7,6 +7,7 @@
 typedef struct {
   const char *name; /* as it was typed */
   gboolean use_nvdec;
+  char *shown; /* the name without its secrets */
   Reader *reader;
   Film film;
   Frame *first; /* describes the first frame, and has no pixels */

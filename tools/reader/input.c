@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/common/secrets.h"
 #include "tools/common/text.h"
 
 /* Film frames are often numbered from 1001, or by their time code. */
@@ -27,6 +28,18 @@ char *input_get_path(const char *name) {
     return NULL;
   char *path = g_filename_from_uri(name, NULL, NULL);
   return path ? path : g_strdup(name + strlen("file://"));
+}
+
+char *input_show(const char *name) {
+  g_autofree char *path = input_get_path(name);
+  if (!path)
+    return secrets_hide_in_address(name);
+  if (g_file_test(path, G_FILE_TEST_EXISTS) ||
+      !g_regex_match_simple(":.*@|\\?.*=", name, G_REGEX_RAW, 0))
+    return g_strdup(name);
+  g_autofree char *address = g_strconcat("://", name, NULL);
+  g_autofree char *shown = secrets_hide_in_address(address);
+  return g_strdup(shown + strlen("://"));
 }
 
 gboolean input_is_repeatable(const char *name) {

@@ -9,6 +9,9 @@
  * sequence. NULL for an address on the network. */
 char *input_get_path(const char *name);
 
+/* The name without its secrets, also if it is an address that was mistyped. */
+char *input_show(const char *name);
+
 /* Whether opening `name` again gives the same video, which a pipe does not. */
 gboolean input_is_repeatable(const char *name);
 

@@ -47,9 +47,10 @@ static Frame *decode(Reader *reader) {
   gint64 stamp = 0;
   Frame *frame = decoder_read(reader->decoder, &stamp, &reader->error);
   while (!frame && !reader->error && demuxer_go_on(reader->demuxer) && open_decoder(reader)) {
+    g_autofree char *shown = input_show(reader->name);
     complain("Warning: %s: After %s the video goes on as another stream, and the last two frames "
              "of the old one may be missing",
-             reader->name, text_from_time(reader->timeline.time).text);
+             shown, text_from_time(reader->timeline.time).text);
     frame = decoder_read(reader->decoder, &stamp, &reader->error);
   }
   if (!frame)
