@@ -11,8 +11,22 @@ void nppstats_even_levels(unsigned bins, int32_t lower, int32_t upper, int32_t *
 }
 
 void nppstats_cumulate(const uint32_t *counts, size_t bins, uint64_t *below) {
+  enum {
+    LINE_BINS = 16,
+    BYTES_AHEAD = 4096
+  };
   uint64_t total = 0;
-  for (size_t bin = 0; bin < bins; bin++) {
+  size_t bin = 0;
+  /* Bins from a GPU are in no cache, and the processor's own prefetching stops at each page. */
+  for (; bin + LINE_BINS <= bins; bin += LINE_BINS) {
+    __builtin_prefetch((const void *)((uintptr_t)(counts + bin) + BYTES_AHEAD), 0, 2);
+#pragma GCC unroll 16
+    for (size_t i = bin; i < bin + LINE_BINS; i++) {
+      below[i] = total;
+      total += counts[i];
+    }
+  }
+  for (; bin < bins; bin++) {
     below[bin] = total;
     total += counts[bin];
   }

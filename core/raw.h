@@ -30,5 +30,6 @@ typedef struct {
 } RawTotals;
 
 /* The NPPSTATS_MEASURE flag that asks for a word; 0 for the count, which always comes. The flags
- * are in the order of the words, with one for both extremes. */
-#define RAW_MEASURE(word) ((1u << ((word) - ((word) >= RAW_MAX))) >> 1)
+ * are in the order of the words, with one for both extremes. That of the bins, which have no word,
+ * follows RAW_DIFF_MAX's. */
+#define RAW_MEASURE(word) ((1u << ((word) - ((word) >= RAW_MAX) + ((word) > RAW_DIFF_MAX))) >> 1)

@@ -5,6 +5,8 @@ G_STATIC_ASSERT(RAW_MEASURE(RAW_COUNT) == 0 && RAW_MEASURE(RAW_SUM) == NPPSTATS_
 G_STATIC_ASSERT(RAW_MEASURE(RAW_MIN) == NPPSTATS_MEASURE_RANGE);
 G_STATIC_ASSERT(RAW_MEASURE(RAW_MAX) == NPPSTATS_MEASURE_RANGE);
 G_STATIC_ASSERT(RAW_MEASURE(RAW_DIFF_MAX) == NPPSTATS_MEASURE_DIFF_MAX);
+G_STATIC_ASSERT(NPPSTATS_MEASURE_ALL ==
+                ((2 * RAW_MEASURE(RAW_WORDS - 1) - 1) | NPPSTATS_MEASURE_BINS));
 
 static const Formula formulas[] = {
     [NPPSTATS_COUNT] = {RAW_COUNT},
@@ -22,7 +24,7 @@ static const Formula formulas[] = {
     [NPPSTATS_MSE] = {RAW_DIFF_SQUARES, .mean = true},
 };
 
-static const size_t number_offsets[RAW_WORDS] = {
+static const size_t number_offsets[] = {
     [RAW_SUM] = offsetof(NppStatsTotals, sum),
     [RAW_SQUARES] = offsetof(NppStatsTotals, squares),
     [RAW_MIN] = offsetof(NppStatsTotals, min),
@@ -31,6 +33,7 @@ static const size_t number_offsets[RAW_WORDS] = {
     [RAW_DIFF_SQUARES] = offsetof(NppStatsTotals, diff_squares),
     [RAW_DIFF_MAX] = offsetof(NppStatsTotals, diff_max),
 };
+G_STATIC_ASSERT(G_N_ELEMENTS(number_offsets) == RAW_WORDS);
 
 #define NUMBER(totals, word) G_STRUCT_MEMBER(NppStatsNumber, totals, number_offsets[word])
 

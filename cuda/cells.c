@@ -2,6 +2,8 @@
 
 #include "cuda/tuning.h"
 
+G_STATIC_ASSERT(NPPSTATS_MAX_MAP_SIDE <= MAX_TEAM_SAMPLES); /* a team reads whole rows */
+
 static bool has_aligned_words(const Rows *rows, const Task *task, size_t pixel_bytes) {
   return ((rows->address + task->x * pixel_bytes) | (uint64_t)rows->stride) % sizeof(uint32_t) == 0;
 }
@@ -50,23 +52,29 @@ static void form_teams(Tile *tile, unsigned sample_bytes, uint32_t jobs, uint64_
   uint32_t lanes = 1;
   for (; lanes < MIN(words, WARP_LANES); lanes *= 2)
     map->team_width_shift++;
-  uint32_t lane_words = divide_up(words + 2, lanes);
   for (; lanes < WARP_LANES && 2U << map->team_height_shift <= rows && 2 * lanes <= threads / jobs;
        lanes *= 2)
     map->team_height_shift++;
+  /* A cell may be two samples wider and higher than the average, rounded up. */
+  uint32_t widest = MIN(divide_up(tile->width, map->across.cells) + 2, tile->width);
   uint32_t lane_rows = divide_up(rows + 2, 1U << map->team_height_shift);
-  uint64_t filling = MIN(threads / jobs / lanes, lane_rows);
-  /* A word has a quarter of a pack's samples, which leaves room for the rounding. */
-  map->slices = MAX(filling, divide_up((uint64_t)lane_words * lane_rows, MAX_THREAD_PACKS));
+  uint32_t most_lane_rows = MAX_TEAM_SAMPLES / (widest << map->team_height_shift);
+  /* A lane has several rows in flight, but only one word of each. */
+  uint64_t teams = threads / jobs / lanes;
+  for (; teams >= 2 && (uint32_t)WARP_LANES << map->side_by_side_shift < words; teams /= 2)
+    map->side_by_side_shift++;
+  map->slices = MAX(MIN(teams, lane_rows), divide_up(lane_rows, most_lane_rows))
+                << map->side_by_side_shift;
 }
 
 void nppstats_share_cells(Tile *tile, const Plane *plane, unsigned sample_bytes, uint64_t blocks,
                           uint32_t threads) {
   uint32_t channels = __builtin_popcount(plane->measured_channels);
   uint32_t arrays = channels * __builtin_popcount(tile->map.words);
-  uint32_t fitting = HISTOGRAM_SHARED_BYTES / sizeof(uint64_t) / arrays / MAP_RUN_CELLS;
-  uint32_t runs = MIN(divide_up(cells_of(tile), blocks * MAP_RUN_CELLS), fitting);
-  tile->map.window_cells = runs * MAP_RUN_CELLS;
+  uint32_t fitting = HISTOGRAM_SHARED_BYTES / sizeof(uint64_t) / arrays;
+  uint32_t cells = MIN(divide_up(cells_of(tile), blocks), fitting - MAP_RUN_CELLS);
+  tile->map.window_cells =
+      cells > MAP_RUN_CELLS / 2 ? divide_up(cells, MAP_RUN_CELLS) * MAP_RUN_CELLS : cells;
   tile->windows = divide_up(cells_of(tile), tile->map.window_cells);
   tile->parts = CLAMP(blocks / tile->windows, 1, MAX_PARTS - 1);
   form_teams(tile, sample_bytes, channels * MIN(tile->map.window_cells, cells_of(tile)),

@@ -170,9 +170,11 @@ static bool take_slot(const Slot *slot, uint64_t tag, uint64_t *value) {
 static bool collect_totals(const Job *job, size_t index, const Slot *slot) {
   const Tile *tile = &ITEMS(job->tiles, Tile)[index];
   RawTotals *totals = &ITEMS(job->totals, RawTotals)[ITEMS(job->tile_totals, size_t)[index]];
-  for (uint32_t rows = tile->words; rows; rows &= rows - 1) {
-    unsigned row = __builtin_ctz(rows);
-    if (!take_slot(slot++, job->tag, &totals[row / RAW_WORDS].word[row % RAW_WORDS].whole))
+  const uint64_t tag = job->tag;
+  G_STATIC_ASSERT(sizeof(RawTotals) == RAW_WORDS * sizeof(uint64_t));
+  uint64_t *words = (uint64_t *)(void *)totals;
+  for (uint64_t rows = tile->words; rows; rows &= rows - 1) {
+    if (!take_slot(slot++, tag, &words[__builtin_ctzll(rows)]))
       return false;
   }
   for (size_t channel = 1; channel < ITEMS(job->planes, Plane)[tile->plane].channels; channel++)
@@ -182,11 +184,16 @@ static bool collect_totals(const Job *job, size_t index, const Slot *slot) {
 
 /* False if some of the tile's results have yet to arrive. */
 static bool collect_tile(Job *job, size_t index) {
+  enum {
+    SLOTS_AHEAD = 64
+  };
   const Tile *tile = &ITEMS(job->tiles, Tile)[index];
   const Slot *slots = (const Slot *)job->pinned.data + tile->results;
+  __builtin_prefetch(slots + SLOTS_AHEAD);
+  __builtin_prefetch(slots + SLOTS_AHEAD + 4);
   uint64_t count = 0;
   for (; job->collected_windows + 1 < tile->windows; job->collected_windows++) {
-    const Slot *later = slots + __builtin_popcount(tile->words) + job->collected_windows;
+    const Slot *later = slots + __builtin_popcountll(tile->words) + job->collected_windows;
     if (!take_slot(later, job->tag, &count))
       return false;
   }

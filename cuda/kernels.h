@@ -22,11 +22,13 @@ enum {
   DOES_SQUARES = NPPSTATS_MEASURE_SQUARES,
   DOES_VALUES = NPPSTATS_MEASURE_VALUES,
   DOES_DIFF_SUM = NPPSTATS_MEASURE_DIFF_SUM,
+  DOES_DIFF_SQUARES = NPPSTATS_MEASURE_DIFF_SQUARES,
+  DOES_DIFF_MAX = NPPSTATS_MEASURE_DIFF_MAX,
   DOES_DIFF = NPPSTATS_MEASURE_DIFF,
   DOES_BINS = NPPSTATS_MEASURE_BINS,
-  DOES_COPY = 1 << 8,
-  DOES_CHANNELS = 1 << 9, /* more than one */
-  DOES_MAPS = 1 << 10,    /* only with DOES_BINS */
+  DOES_COPY = 1 << 16,
+  DOES_CHANNELS = 1 << 17, /* more than one */
+  DOES_MAPS = 1 << 18,     /* only with DOES_BINS */
   DOES_ANY_DIFF = DOES_DIFF | DOES_COPY | DOES_CHANNELS,
   DOES_MOMENTS = DOES_VALUES | DOES_ANY_DIFF,
 };
@@ -47,7 +49,8 @@ enum {
   KERNEL(int16_squares, KIND_INT16, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \
   KERNEL(int16_values, KIND_INT16, DOES_VALUES | DOES_CHANNELS)                                    \
   KERNEL(int16_error, KIND_INT16, DOES_DIFF_SUM)                                                   \
-  KERNEL(int16_signal, KIND_INT16, DOES_DIFF)                                                      \
+  KERNEL(int16_squared_error, KIND_INT16, DOES_DIFF_SQUARES)                                       \
+  KERNEL(int16_largest_error, KIND_INT16, DOES_DIFF_MAX)                                           \
   KERNEL(int16_diff, KIND_INT16, DOES_ANY_DIFF)                                                    \
   KERNEL(int16_bins, KIND_INT16, DOES_BINS | DOES_CHANNELS)                                        \
   KERNEL(int16_bins_diff, KIND_INT16, DOES_ANY_DIFF | DOES_BINS)                                   \
@@ -57,6 +60,7 @@ enum {
   KERNEL(int32_all, KIND_INT32, DOES_MOMENTS)                                                      \
   KERNEL(float_squares, KIND_FLOAT, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \
   KERNEL(float_error, KIND_FLOAT, DOES_DIFF_SUM)                                                   \
+  KERNEL(float_squared_error, KIND_FLOAT, DOES_DIFF_SQUARES)                                       \
   KERNEL(float_diff, KIND_FLOAT, DOES_DIFF)                                                        \
   KERNEL(float_bins, KIND_FLOAT, DOES_BINS | DOES_CHANNELS)                                        \
   KERNEL(float_all, KIND_FLOAT, DOES_MOMENTS | DOES_BINS)                                          \

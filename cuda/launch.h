@@ -47,11 +47,12 @@ enum {
 /* A map, cut up for the GPU (device/maps.cuh). A window is a run of its cells. */
 typedef struct {
   Axis across, down;
-  uint32_t window_cells; /* a multiple of MAP_RUN_CELLS */
-  uint32_t slices;       /* teams that share the rows of a cell */
+  uint32_t window_cells;
+  uint32_t slices;            /* teams that share a cell */
+  uint8_t side_by_side_shift; /* of which 2^this stand side by side */
   uint8_t team_width_shift, team_height_shift;
   uint8_t operation;
-  uint8_t words; /* a bit for each of the operation's to gather */
+  uint16_t words; /* a bit for each of the operation's to gather */
 } MapCut;
 
 /* A task, cut up for the GPU. Each row is `head` pixels, then `packs` whole packs, then the rest.
@@ -61,6 +62,7 @@ typedef struct {
  * Bins that do not fit in shared memory are counted a window at a time, each by its own parts. */
 typedef struct {
   uint64_t x, width;
+  uint64_t words; /* bit channel * RAW_WORDS + word for each total to gather; bit 0 is the count */
   uint32_t y, height;
   union {
     struct {
@@ -74,9 +76,8 @@ typedef struct {
     };
     MapCut map;
   };
-  uint32_t plane, flags;
+  uint16_t plane, flags;
   uint32_t first_block, parts, windows;
-  uint32_t words; /* bit channel * RAW_WORDS + word for each total to gather; bit 0 is the count */
   /* Its first slot there: a Meeting for each window, then `parts` for each word and later window.
    * A map with several parts then has a table for each window. */
   uint32_t scratch;
@@ -149,8 +150,8 @@ typedef struct {
   Plane planes[INLINE_PLANES];
 } Launch;
 
-static_assert(TILE_WORDS <= 8 * sizeof(((Tile *)0)->words) && TILE_WORDS <= WARP_LANES,
-              "each total of a tile has a bit, and a lane: see Extending in docs/architecture.md");
+static_assert(TILE_WORDS <= 8 * sizeof(((Tile *)0)->words), "each total of a tile has a bit");
+static_assert(NPPSTATS_MAX_AREAS - 1 <= UINT16_MAX, "Tile.plane numbers a request's images");
 static_assert(CELL_WORDS <= 8 * sizeof(((MapCut *)0)->words), "each total of a cell has a bit");
 static_assert(sizeof(Meeting) == sizeof(Slot), "scratch is counted in slots");
 static_assert(sizeof(Launch) <= 4096, "the most that a kernel's arguments may take");
@@ -162,4 +163,4 @@ SHARED uint64_t divide_up(uint64_t amount, uint64_t unit) {
 /* The parts of a channel's shared memory, for samples wider than 8 bits (device/histogram.cuh). */
 #define COUNT_WORDS(bins) ((bins) / 4 * 4 + 4)
 #define SEARCH_CELLS(bins) (2 * (bins) + 4)
-#define SEARCH_WORDS(bins) (4 + (bins) + 2 + SEARCH_CELLS(bins) / 2)
+#define SEARCH_WORDS(bins) ((bins) + 2 + SEARCH_CELLS(bins))

@@ -24,6 +24,8 @@ static const Kind kinds[] = {
     [NPPSTATS_F64_COMPLEX] = KIND_COMPLEX_DOUBLE,
 };
 
+G_STATIC_ASSERT((unsigned)NPPSTATS_MEASURE_ALL < DOES_COPY);
+
 enum {
   VECTOR_BYTES = 16,
   UNALIGNED_OVERREAD = 3
@@ -121,21 +123,39 @@ Plane nppstats_plane_of(const NppStatsImage *image, NppStatsMeasure measure) {
   };
 }
 
-/* A tile's view of its plane's memory. */
+/* What the tiles of an image have in common. A request may have thousands. */
 typedef struct {
   const Plane *plane;
-  unsigned n_rows; /* the copy comes last, and counts only where the tile writes it */
-  uint32_t pixel_bytes;
+  uint32_t index;
+  uint32_t pixel_bytes, pack_shift;
+  uint32_t windows;
+  uint64_t channel_bits; /* bit 0 of each measured channel's words */
 } Access;
+
+static Access access_of(const Schedule *schedule, const Plane *planes, size_t image,
+                        unsigned sample_bytes) {
+  const Plane *plane = &planes[image];
+  Access access = {plane, image, sample_bytes * plane->channels,
+                   __builtin_ctz(PACK_PIXELS(sample_bytes, plane->channels)),
+                   nppstats_schedule_windows(schedule, plane->measured_channels)};
+  for (unsigned channel = 0; channel < plane->channels; channel++)
+    access.channel_bits |= (uint64_t)(plane->measured_channels >> channel & 1)
+                           << channel * RAW_WORDS;
+  return access;
+}
 
 static uint32_t pixel_bytes_of(const Access *access, unsigned rows) {
   return rows == ROWS_MASK ? 1 : access->pixel_bytes;
 }
 
+static bool uses(const Access *access, const Tile *tile, unsigned rows) {
+  return rows == ROWS_COPY ? tile->flags & TILE_COPIES : access->plane->rows[rows].address;
+}
+
 static bool has_no_gaps(const Access *access, const Tile *tile) {
-  for (unsigned i = 0; i < access->n_rows; i++) {
-    const Rows *rows = &access->plane->rows[i];
-    if (rows->address && (uint64_t)rows->stride != tile->width * pixel_bytes_of(access, i))
+  for (unsigned i = 0; i < PLANE_ROWS; i++) {
+    uint64_t stride = access->plane->rows[i].stride;
+    if (uses(access, tile, i) && stride != tile->width * pixel_bytes_of(access, i))
       return false;
   }
   return true;
@@ -148,14 +168,23 @@ static uint64_t address_in(const Access *access, unsigned i, const Tile *tile, u
 }
 
 static bool is_aligned_after(const Access *access, const Tile *tile, uint32_t head) {
-  for (unsigned i = 0; i < access->n_rows; i++) {
-    const Rows *rows = &access->plane->rows[i];
+  uint64_t misfits = 0;
+#pragma GCC unroll 4
+  for (unsigned i = 0; i < PLANE_ROWS; i++) {
     uint64_t unit = i == ROWS_MASK ? tile->pack_pixels : VECTOR_BYTES;
-    uint64_t bits = address_in(access, i, tile, head) | (tile->height > 1 ? rows->stride : 0);
-    if (rows->address && (bits & (unit - 1)))
-      return false;
+    uint64_t stride = tile->height > 1 ? access->plane->rows[i].stride : 0;
+    if (uses(access, tile, i))
+      misfits |= (address_in(access, i, tile, head) | stride) & (unit - 1);
   }
-  return true;
+  return misfits == 0;
+}
+
+/* The pixels from an address to the next one that starts a vector, if any does. A pixel's bytes are
+ * a power of two, or three times one, and 11 is the inverse of 3 in the arithmetic of 16. */
+static uint32_t head_from(const Access *access, uint64_t address) {
+  unsigned shift = __builtin_ctz(access->pixel_bytes);
+  uint32_t units = (0 - address) % VECTOR_BYTES >> shift;
+  return units * (access->pixel_bytes >> shift == 3 ? 11 : 1) & ((1U << access->pack_shift) - 1);
 }
 
 /* Cuts the tile's rows into packs and edges. */
@@ -166,19 +195,15 @@ static void cut_rows(Tile *tile, const Access *access) {
   }
   /* Loads can do without alignment, but stores cannot. */
   bool copies = tile->flags & TILE_COPIES;
-  uint64_t address = address_in(access, copies ? ROWS_COPY : ROWS_PIXELS, tile, 0);
-  uint32_t head = 0;
-  for (; head < tile->pack_pixels && address % VECTOR_BYTES; head++)
-    address += access->pixel_bytes;
-  bool is_aligned = head < tile->pack_pixels && is_aligned_after(access, tile, head);
+  uint32_t head = head_from(access, address_in(access, copies ? ROWS_COPY : ROWS_PIXELS, tile, 0));
+  bool is_aligned = is_aligned_after(access, tile, head);
   tile->flags |= is_aligned ? TILE_ALIGNED : 0;
   tile->head = is_aligned || copies ? MIN(head, tile->width) : 0;
   uint64_t body = tile->width - tile->head;
   body -= is_aligned ? 0 : MIN(body, UNALIGNED_OVERREAD);
-  unsigned pack_shift = __builtin_ctz(tile->pack_pixels);
-  tile->packs = body >> pack_shift;
-  uint64_t rest = tile->width - tile->head - ((uint64_t)tile->packs << pack_shift);
-  tile->edges = (tile->head > 0) + ((rest + tile->pack_pixels - 1) >> pack_shift);
+  tile->packs = body >> access->pack_shift;
+  uint64_t rest = tile->width - tile->head - ((uint64_t)tile->packs << access->pack_shift);
+  tile->edges = (tile->head > 0) + ((rest + tile->pack_pixels - 1) >> access->pack_shift);
 
   /* Division by a constant, exact for the fewer than 2^31 packs that an image has. */
   if (tile->height > 1 && tile->packs) {
@@ -187,28 +212,18 @@ static void cut_rows(Tile *tile, const Access *access) {
   }
 }
 
-static uint32_t words_of(NppStatsMeasure measure, unsigned channels) {
-  uint32_t of_channel = 0;
+static uint32_t words_of(NppStatsMeasure measure) {
+  uint32_t words = 0;
 #pragma GCC unroll 8
   for (RawWord word = RAW_SUM; word < RAW_WORDS; word++)
-    of_channel |= (measure & RAW_MEASURE(word) ? 1U : 0) << word;
-  uint32_t words = 1U << RAW_COUNT;
-  for (; channels; channels &= channels - 1)
-    words |= of_channel << __builtin_ctz(channels) * RAW_WORDS;
+    words |= (measure & RAW_MEASURE(word) ? 1U : 0) << word;
   return words;
 }
 
 /* Returns what the tile needs of the kernel. */
-static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule, const Plan *plan,
-                          const Plane *planes) {
-  const SampleType *type = nppstats_sample_type(plan->request.type);
-  size_t image = task->image - plan->request.images;
-  const Plane *plane = &planes[image];
-  if (task->map) {
-    *tile = nppstats_map_tile(task, plane, type->size);
-    tile->plane = image;
-    return DOES_MAPS | (task->measure & DOES_DIFF);
-  }
+static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule,
+                          const Access *access) {
+  const Plane *plane = access->plane;
   unsigned needs = plane->measured_channels ? task->measure : 0;
   /* Taking the bias out of squares needs the sum. */
   if (schedule->launch.bias && (needs & DOES_SQUARES))
@@ -218,17 +233,15 @@ static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule
       .width = task->width,
       .y = task->y,
       .height = task->height,
-      .pack_pixels = PACK_PIXELS(type->size, plane->channels),
+      .pack_pixels = 1U << access->pack_shift,
       .overhang = task->copy ? MIN(task->image->width - task->x - task->width, VECTOR_BYTES) : 0,
-      .plane = image,
+      .plane = access->index,
       .flags = (task->copy ? TILE_COPIES : 0) | (needs & DOES_BINS ? TILE_HAS_BINS : 0),
-      .windows =
-          needs & DOES_BINS ? nppstats_schedule_windows(schedule, plane->measured_channels) : 1,
-      .words = words_of(needs, plane->measured_channels),
+      .windows = needs & DOES_BINS ? access->windows : 1,
+      .words = words_of(needs) * access->channel_bits | 1U << RAW_COUNT,
       .bins = task->bins,
   };
-  const Access access = {plane, task->copy ? PLANE_ROWS : ROWS_COPY, type->size * plane->channels};
-  cut_rows(tile, &access);
+  cut_rows(tile, access);
   return needs | (task->copy ? DOES_COPY : 0) | (plane->channels > 1 ? DOES_CHANNELS : 0);
 }
 
@@ -263,7 +276,7 @@ static void share_packs(const Schedule *schedule, Tile *tile, uint64_t quota) {
 
 /* Gives the tile the next blocks and slots. */
 static void place_tile(Schedule *schedule, Tile *tile) {
-  uint32_t rows = __builtin_popcount(tile->words) + tile->windows - 1;
+  uint32_t rows = __builtin_popcountll(tile->words) + tile->windows - 1;
   tile->first_block = schedule->grid.blocks;
   tile->scratch = schedule->scratch_slots;
   tile->results = schedule->result_slots;
@@ -277,10 +290,12 @@ static void place_map(Schedule *schedule, Tile *tile, const Plane *plane, const 
   uint64_t blocks = MAX(nppstats_map_items(tile, plane, sample_bytes) / quota, 1);
   nppstats_share_cells(tile, plane, sample_bytes, blocks, schedule->grid.threads);
   place_tile(schedule, tile);
-  uint32_t table_bytes = map_arrays(map) * tile->map.window_cells * sizeof(uint64_t);
-  schedule->grid.shared_bytes = MAX(schedule->grid.shared_bytes, table_bytes);
+  /* Shared memory is cleared in vectors, which are as large as slots. */
+  uint32_t table_slots =
+      divide_up(map_arrays(map) * tile->map.window_cells * sizeof(uint64_t), sizeof(Slot));
+  schedule->grid.shared_bytes = MAX(schedule->grid.shared_bytes, table_slots * sizeof(Slot));
   if (tile->parts > 1)
-    schedule->scratch_slots += tile->windows * (table_bytes / sizeof(Slot));
+    schedule->scratch_slots += tile->windows * table_slots;
 }
 
 static void set_inline_entries(Launch *launch, const Plan *plan, const Plane *planes,
@@ -298,32 +313,61 @@ static uint32_t prefetch_spacing(uint64_t bytes) {
   return CLAMP(bytes * PREFETCH_EVERY_RUN / wanted, PREFETCH_EVERY_RUN, UINT16_MAX);
 }
 
+/* What a request's tiles come to. */
+typedef struct {
+  unsigned needs;
+  uint64_t items;
+  uint64_t bytes, mask_bytes;
+} Load;
+
+static Load make_tiles(const Schedule *schedule, const Plan *plan, const Plane *planes, Tile *tiles,
+                       unsigned sample_bytes) {
+  Load load = {0};
+  Access access = {0};
+  for (size_t i = 0; i < plan->n_tasks; i++) {
+    const Task *task = &plan->tasks[i];
+    if (i == 0 || task->image != task[-1].image)
+      access = access_of(schedule, planes, task->image - plan->request.images, sample_bytes);
+    uint64_t bytes = task->width * task->height * access.pixel_bytes;
+    if (task->map) {
+      tiles[i] = nppstats_map_tile(task, access.plane, sample_bytes);
+      tiles[i].plane = access.index;
+      load.needs |= DOES_MAPS | (task->measure & DOES_DIFF);
+      load.items += nppstats_map_items(&tiles[i], access.plane, sample_bytes);
+      load.bytes += bytes;
+    } else {
+      load.needs |= make_tile(&tiles[i], task, schedule, &access);
+      load.items += items_of(&tiles[i]) * tiles[i].windows;
+      load.bytes += bytes * tiles[i].windows;
+      load.mask_bytes += task->image->mask.data ? task->width * task->height : 0;
+    }
+  }
+  load.bytes *= load.needs & DOES_DIFF ? 2 : 1;
+  return load;
+}
+
+static bool is_large(const Load *load, unsigned sample_bytes) {
+  bool is_slow = (load->needs & DOES_MAPS) || ((load->needs & DOES_BINS) && sample_bytes == 2);
+  uint64_t bytes = load->bytes + load->mask_bytes;
+  if (!is_slow)
+    return bytes >= LARGE_REQUEST_BYTES;
+  return bytes >= (load->needs & DOES_DIFF ? LARGE_SLOW_DIFF_BYTES : LARGE_SLOW_REQUEST_BYTES);
+}
+
 void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gpu,
                              const Plane *planes, Tile *tiles) {
   unsigned sample_bytes = nppstats_sample_type(plan->request.type)->size;
-  unsigned needs = 0;
-  uint64_t items = 0;
-  uint64_t samples = 0;
-  for (size_t i = 0; i < plan->n_tasks; i++) {
-    const Task *task = &plan->tasks[i];
-    needs |= make_tile(&tiles[i], task, schedule, plan, planes);
-    uint32_t reads = task->map ? 1 : tiles[i].windows;
-    items += task->map ? nppstats_map_items(&tiles[i], &planes[tiles[i].plane], sample_bytes)
-                       : items_of(&tiles[i]) * reads;
-    samples += task->width * task->height * task->image->channels * reads;
-  }
-  uint64_t bytes = samples * sample_bytes * (needs & DOES_DIFF ? 2 : 1);
+  const Load load = make_tiles(schedule, plan, planes, tiles, sample_bytes);
 
   Grid *grid = &schedule->grid;
-  grid->kernel = find_kernel(kinds[plan->request.type], needs);
-  bool is_large =
-      bytes * (needs & (DOES_BINS | DOES_MAPS) ? BINS_WEIGHT : 1) >= LARGE_REQUEST_BYTES;
-  uint64_t threads = (uint64_t)gpu->multiprocessors * RESIDENT_THREADS / (is_large ? 1 : 2);
+  grid->kernel = find_kernel(kinds[plan->request.type], load.needs);
+  uint64_t threads =
+      (uint64_t)gpu->multiprocessors * RESIDENT_THREADS / (is_large(&load, sample_bytes) ? 1 : 2);
   grid->threads = MAX_BLOCK_THREADS;
   while (grid->threads > MIN_BLOCK_THREADS && plan->n_tasks * grid->threads > threads)
     grid->threads /= 2;
   /* Less than a pack for each thread is not worth a block. */
-  uint64_t quota = MAX(items * grid->threads / threads, grid->threads);
+  uint64_t quota = MAX(load.items * grid->threads / threads, grid->threads);
   for (size_t i = 0; i < plan->n_tasks; i++) {
     const MapPlan *map = plan->tasks[i].map;
     if (map) {
@@ -336,6 +380,6 @@ void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gp
 
   /* The short rows of many small areas are quicker to read than to prefetch. */
   if (grid->threads == MAX_BLOCK_THREADS)
-    schedule->launch.prefetch_spacing = prefetch_spacing(bytes);
+    schedule->launch.prefetch_spacing = prefetch_spacing(load.bytes + load.mask_bytes);
   set_inline_entries(&schedule->launch, plan, planes, tiles);
 }

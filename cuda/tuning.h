@@ -9,12 +9,16 @@ enum {
   MAX_BLOCK_THREADS = 512,
   MIN_BLOCK_THREADS = 128,
   /* A small request takes half of each multiprocessor, which leaves the other half to the next
-   * launch. From this many bytes it takes all. Bins and maps weigh more, since they take longer. */
-  LARGE_REQUEST_BYTES = 14 << 20,
-  BINS_WEIGHT = 3,
+   * launch. From this many bytes it takes all. Maps and 16-bit bins are slow, the more so
+   * with differences. */
+  LARGE_REQUEST_BYTES = 17 << 20,
+  LARGE_SLOW_REQUEST_BYTES = 14 << 20,
+  LARGE_SLOW_DIFF_BYTES = 8 << 20,
   /* A pack has at most 16 samples of a channel, so a thread totals fewer than 2^16 of them. Every
    * accumulator in samples.cuh rests on this. */
   MAX_THREAD_PACKS = 4000,
+  /* The lanes that share a slice of a cell join their totals in those same accumulators. */
+  MAX_TEAM_SAMPLES = 65535,
 
   /* 16-byte loads that a thread has in flight, over both images. */
   VECTORS_IN_FLIGHT = 8,
@@ -34,7 +38,8 @@ enum {
   HISTOGRAM_SHARED_BYTES = 40 << 10,
 
   /* A map is read a 32-bit word at a time. This many cost as much as a pack, and a cell's edges and
-   * totals cost this many. Its results cross the bus in runs of cells. */
+   * totals cost this many. Its results cross the bus in runs of cells, if each block has that many.
+   */
   MAP_WORDS_PER_PACK = 2,
   MAP_WORDS_PER_CELL = 8,
   MAP_RUN_CELLS = 16,

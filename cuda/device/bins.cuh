@@ -20,7 +20,7 @@ struct Group {
 template <typename Visit>
 __device__ inline void for_each_bin(const Block &block, Visit visit) {
   const Group group(block);
-  const Window &window = block.windows[group.channel];
+  const Window window = block.windows[group.channel];
 #pragma unroll 2
   for (uint32_t bin = group.member; bin < window.bins; bin += group.size)
     visit(group.channel, bin, window.counts + bin);
@@ -34,23 +34,34 @@ __device__ inline void open_bins(const Block &block, const Launch &launch) {
   __syncwarp();
   if (block.turn != 0)
     return;
+#pragma unroll 1
   for (const Window &window : block.windows) {
-    for (uint32_t bin = lane_index(); bin < window.bins; bin += WARP_LANES)
-      __stcg(window.counts + bin, 0u);
+    uint32_t *counts = window.counts;
+    const uint32_t bins = window.bins;
+#pragma unroll 8
+    for (uint32_t bin = lane_index(); bin < bins; bin += WARP_LANES)
+      __stcg(counts + bin, 0u);
   }
   __syncwarp();
   if (is_delegate())
     open_gate(block, launch);
 }
 
-// Called by all threads, after a barrier behind the counting. A bin holds fewer than 2^32 samples
+// Called by all threads, as they finish counting. A bin holds fewer than 2^32 samples
 // (core/check.c).
 template <typename Histogram>
-__device__ inline void add_to_bins(const Block &block, const Launch &launch) {
+__device__ inline void add_to_bins(Block &block, const Launch &launch) {
+  // The look at the gate is slow. So it runs beside the settling, or else the slower warps'
+  // counting.
   const bool is_alone = block.tile.parts == 1;
-  if (is_delegate() && !is_alone)
+  if constexpr (Histogram::SETTLES) {
+    __syncthreads();
+    if (is_delegate() && !is_alone)
+      pass_gate(block, launch);
+    Histogram::settle(block);
+  } else if (lane_index() == 0 && !is_alone && atomicAdd(&block.finished_warps, 1) == 0) {
     pass_gate(block, launch);
-  Histogram::settle(block);
+  }
   __syncthreads();
   for_each_bin(block, [&](uint32_t channel, uint32_t bin, uint32_t *count) {
     uint32_t counted = Histogram::counted(channel, bin, launch);
@@ -64,7 +75,7 @@ __device__ inline void add_to_bins(const Block &block, const Launch &launch) {
 // Called by all threads of the last part, after it has gathered the others' totals.
 __device__ inline void send_bins(const Block &block) {
   const Group group(block);
-  const Window &window = block.windows[group.channel];
+  const Window window = block.windows[group.channel];
   constexpr int DEPTH = 4;
   for (uint32_t first = group.member; first < window.bins; first += DEPTH * group.size) {
     uint32_t counts[DEPTH];

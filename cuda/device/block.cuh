@@ -9,6 +9,8 @@
 
 constexpr unsigned ALL_LANES = ~0u;
 
+extern __shared__ __align__(16) uint32_t histogram_memory[];
+
 template <typename Number>
 constexpr bool IS_REAL = std::is_floating_point_v<Number>;
 
@@ -46,11 +48,19 @@ struct alignas(16) PackRun {
   }
 };
 
+// The 16-bit values that a window counts: those with value + to_offset < range.
+struct alignas(16) Scale {
+  uint32_t to_offset, range;
+  uint32_t shift;  // from an offset to its cell (search.cuh)
+  uint32_t counts; // their address in shared memory
+};
+
 // The share of a channel's bins that a block counts. A map's table passes for channel 0's.
 struct Window {
   uint32_t *counts;
   uint32_t *results;
   uint32_t bins;
+  Scale scale; // set anew by a search
 };
 
 // In shared memory.
@@ -65,8 +75,10 @@ struct Block {
 
   uint32_t window; // the first alone copies, and has results of its totals
   uint32_t first_bin;
+  uint32_t first_step; // search.cuh
   Window windows[NPPSTATS_MAX_CHANNELS];
   Meeting *meeting;
+  uint32_t finished_warps; // bins.cuh
 
   uint32_t n_rows;          // of totals that the block gathers
   uint8_t rows[TILE_WORDS]; // the set bits of tile.words
@@ -75,9 +87,6 @@ struct Block {
   template <unsigned DOES>
   __device__ bool is_map() const {
     return (DOES & DOES_MAPS) && (tile.flags & TILE_IS_MAP);
-  }
-  __device__ bool is_last() const {
-    return turn == tile.parts - 1;
   }
   __device__ bool is_masked() const {
     return plane.rows[ROWS_MASK].address;
@@ -106,10 +115,14 @@ __device__ inline void find_window(Block &block, const Launch &launch, uint32_t 
                                    uint32_t first_bin) {
   const BinMap &map = launch.bins[channel];
   uint32_t all = block.plane.measured_channels >> channel & 1 ? map.count : 0;
+  uint32_t bins = all > first_bin ? min(all - first_bin, launch.window_bins) : 0;
   block.windows[channel] = {
       reinterpret_cast<uint32_t *>(map.counts) + block.tile.bins + first_bin,
       reinterpret_cast<uint32_t *>(map.results) + block.tile.bins + first_bin,
-      all > first_bin ? min(all - first_bin, launch.window_bins) : 0,
+      bins,
+      {-(map.lower + launch.bias + first_bin * map.width), bins * map.width, 0,
+       static_cast<uint32_t>(
+           __cvta_generic_to_shared(histogram_memory + channel * launch.channel_words))},
   };
 }
 
@@ -143,18 +156,24 @@ __device__ inline void find_share(Block &block, const Launch &launch, uint32_t s
     find_table(block, launch, lane, window);
   else if (HAS_BINS && lane < NPPSTATS_MAX_CHANNELS)
     find_window(block, launch, lane, window * launch.window_bins);
-  if (tile.words >> lane & 1)
-    block.rows[__popc(tile.words & ((1u << lane) - 1))] = lane;
+#pragma unroll
+  for (uint32_t first = 0; first < TILE_WORDS; first += WARP_LANES) {
+    const uint32_t row = first + lane;
+    if (tile.words >> row & 1)
+      block.rows[__popcll(tile.words & ((1ull << row) - 1))] = row;
+  }
   if (lane == 0) {
     block.part = place - window * tile.parts;
     block.turn = 0;
+    block.finished_warps = 0;
+    block.first_step = 1;
     block.first_pack = block.part * tile.part_packs;
     block.end_pack = min(block.first_pack + tile.part_packs, tile.packs * tile.height);
     block.window = window;
     block.first_bin = window * launch.window_bins;
     // Later windows gather only the count, to learn when their parts are done.
-    block.n_rows = window ? 1 : __popc(tile.words);
-    uint32_t earlier_rows = window ? __popc(tile.words) + window - 1 : 0;
+    block.n_rows = window ? 1 : __popcll(tile.words);
+    uint32_t earlier_rows = window ? __popcll(tile.words) + window - 1 : 0;
     Slot *scratch = reinterpret_cast<Slot *>(launch.scratch) + tile.scratch;
     block.meeting = reinterpret_cast<Meeting *>(scratch + window);
     block.part_slots = scratch + tile.windows + earlier_rows * tile.parts;

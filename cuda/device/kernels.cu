@@ -4,37 +4,43 @@
 #include "cuda/device/scan.cuh"
 
 template <Kind KIND, unsigned DOES, int CHANNELS = 1, typename Value>
-__device__ inline void scan_channels(const Block &block, const Launch &launch,
+__device__ inline void scan_channels(const Block &block, const Launch &launch, Approach approach,
                                      Reduction<Value> &reduction) {
   if constexpr ((DOES & DOES_CHANNELS) && CHANNELS < NPPSTATS_MAX_CHANNELS) {
-    if (block.plane.channels != CHANNELS) {
-      scan_channels<KIND, DOES, CHANNELS + 1>(block, launch, reduction);
+    if (approach.channels != CHANNELS) {
+      scan_channels<KIND, DOES, CHANNELS + 1>(block, launch, approach, reduction);
       return;
     }
   }
-  Scan<KIND, DOES, CHANNELS>(block, launch).run(reduction);
+  Scan<KIND, DOES, CHANNELS>(block, launch).run(approach, reduction);
 }
 
-// After a barrier behind the reading. The last part to come writes the totals. If the parts have
+// After publish_part() and take_turn(). The last part to come writes the totals. If the parts have
 // added to bins or cells, it first calls send() to pass those to the host.
 template <unsigned DOES, typename Value, typename Send>
-__device__ inline void conclude(const Block &block, const Launch &launch,
+__device__ inline void conclude(const OwnRows &rows, const Launch &launch,
                                 Reduction<Value> &reduction, bool sends, Send send) {
-  const bool vouches = sends && block.tile.parts > 1;
-  if (sends)
-    __syncthreads();
-  if (!block.is_last()) {
-    publish_part<DOES>(reduction, block, launch, vouches);
+  const Block &block = rows.block;
+  __syncthreads();
+  if (block.turn != rows.parts - 1)
+    return;
+  gather_parts<DOES>(reduction, rows, launch, sends);
+  FigureWriter writer;
+  if (!launch.results && is_writer())
+    writer = FigureWriter(block, launch);
+  __syncthreads();
+  if (!launch.results) {
+    writer.write(reduction.total, block.output);
     return;
   }
-  gather_parts<DOES>(reduction, block, launch, vouches);
   if (sends) {
     send();
     __syncthreads();
-    if (warp_index() == 0)
+    if (is_writer())
       fence_to_host();
   }
-  write_results(reduction, block, launch);
+  if (is_writer())
+    send_totals(reduction.total, block, launch);
 }
 
 template <Kind KIND, unsigned DOES, typename Value>
@@ -48,8 +54,10 @@ __device__ inline void measure_area(Block &block, const Launch &launch,
     __syncthreads();
   }
 
+  const Approach approach(block);
+  const Ticketing ticketing(block);
   await_earlier_launch();
-  const uint64_t ticket = draw_ticket(block);
+  const uint64_t ticket = ticketing.draw();
   if (has_bins)
     Histogram<KIND>::prepare(block, launch);
   // Only bins need the turn so soon.
@@ -57,17 +65,21 @@ __device__ inline void measure_area(Block &block, const Launch &launch,
     take_turn(block, ticket, launch);
   if (has_bins)
     open_bins(block, launch);
-  scan_channels<KIND, DOES>(block, launch, reduction);
+  scan_channels<KIND, DOES>(block, launch, approach, reduction);
   admit_next_launch();
-  if (!COUNTS)
-    take_turn(block, ticket, launch);
+  if (has_bins) {
+    add_to_bins<Histogram<KIND>>(block, launch);
+    // Bins that stay on the device come with no totals.
+    if (!launch.results)
+      return;
+  }
+  const OwnRows rows(block);
   __syncthreads();
 
-  if (has_bins)
-    add_to_bins<Histogram<KIND>>(block, launch);
-  // Bins that stay on the device come with no totals.
-  if (!has_bins || launch.results)
-    conclude<DOES>(block, launch, reduction, has_bins, [&] { send_bins(block); });
+  publish_part<DOES>(reduction, rows, launch, has_bins);
+  if (!COUNTS)
+    take_turn(block, ticket, launch);
+  conclude<DOES>(rows, launch, reduction, has_bins, [&] { send_bins(block); });
 }
 
 template <Kind KIND>
@@ -78,14 +90,16 @@ __device__ inline void measure_map(Block &block, const Launch &launch,
   __syncthreads();
 
   await_earlier_launch();
-  take_turn(block, draw_ticket(block), launch);
+  take_turn(block, Ticketing(block).draw(), launch);
   open_bins(block, launch);
   window.read(reduction);
   admit_next_launch();
   __syncthreads();
 
   window.add_to_common();
-  conclude<0>(block, launch, reduction, true, [&] { window.send(); });
+  const OwnRows rows(block);
+  publish_part<0>(reduction, rows, launch, true);
+  conclude<0>(rows, launch, reduction, true, [&] { window.send(); });
 }
 
 template <Kind KIND, unsigned DOES>

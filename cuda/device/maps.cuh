@@ -1,6 +1,6 @@
 // Warp, block and device level: a window of a map's cells.
 //
-// A team of lanes reads one slice of the rows of one channel of one cell, and adds its totals to a
+// A team of lanes reads one slice of one channel of one cell, and adds its totals to a
 // table in shared memory. The parts of a window add up their tables as they do bins. All totals are
 // integers, so the order does not matter.
 #pragma once
@@ -39,31 +39,38 @@ class MapWindow {
     return min(map.window_cells, map.across.cells * map.down.cells - first_cell());
   }
 
+  // By halves, since shared memory has no 64-bit addition. Extremes are below 2^32.
   template <typename Operation>
   static __device__ void combine(Total *total, uint32_t word, Total value) {
+    uint32_t *halves = reinterpret_cast<uint32_t *>(total);
+    const uint32_t low = value;
     if (Operation::HIGHEST_WORDS >> word & 1)
-      atomicMax(reinterpret_cast<uint32_t *>(total), static_cast<uint32_t>(value));
-    else
-      atomicAdd(total, value);
+      atomicMax(halves, low);
+    else if (uint32_t high = (value >> 32) + (atomicAdd(halves, low) > ~low))
+      atomicAdd(halves + 1, high);
   }
 
   template <typename Operation, typename Strip>
   __device__ void read_strip(Operation &operation, const Strip &strip, Span columns,
                              Span rows) const {
     const uint32_t in_cell = strip.before(columns.end) & ~strip.before(columns.first);
-    const uint32_t step = map.slices << map.team_height_shift;
+    const uint32_t step = map.slices >> map.side_by_side_shift << map.team_height_shift;
+    const bool is_masked = block.is_masked();
 #pragma unroll 1
     for (uint32_t top = rows.first; top < rows.end; top += Operation::DEPTH * step) {
+      auto row = [&](int i) { return min(top + i * step, rows.end - 1); };
       typename Operation::Loaded loaded[Operation::DEPTH];
-      auto row = [&](int i) { return top + i * step < rows.end ? top + i * step : top; };
 #pragma unroll
       for (int i = 0; i < Operation::DEPTH; i++)
         loaded[i] = Operation::load(strip, row(i));
+      if (is_masked) {
 #pragma unroll
-      for (int i = 0; i < Operation::DEPTH; i++) {
-        uint32_t keep = top + i * step < rows.end ? in_cell : 0;
-        operation.add(loaded[i], keep & strip.unmasked(row(i)), strip, row(i));
+        for (int i = 0; i < Operation::DEPTH; i++)
+          Operation::mask(loaded[i], strip, row(i));
       }
+#pragma unroll
+      for (int i = 0; i < Operation::DEPTH; i++)
+        operation.add(loaded[i], top + i * step < rows.end ? in_cell : 0);
     }
   }
 
@@ -72,36 +79,38 @@ class MapWindow {
                              uint32_t member) const {
     const Span columns = cell_span(map.across, cell % map.across.cells);
     Span rows = cell_span(map.down, cell / map.across.cells);
-    rows.first += (slice << map.team_height_shift) + (member >> map.team_width_shift);
+    rows.first += (slice >> map.side_by_side_shift << map.team_height_shift) +
+                  (member >> map.team_width_shift);
     const uint32_t team_width = 1u << map.team_width_shift;
+    const uint32_t side_by_side = 1u << map.side_by_side_shift;
+    const uint32_t word = slice % side_by_side * team_width + member % team_width;
 #pragma unroll 1
-    for (uint32_t x = (columns.first / SAMPLES + (member & (team_width - 1))) * SAMPLES;
-         x < columns.end; x += team_width * SAMPLES) {
+    for (uint32_t x = (columns.first / SAMPLES + word) * SAMPLES; x < columns.end;
+         x += side_by_side * team_width * SAMPLES) {
       if ((block.tile.flags & TILE_ALIGNED) && x + SAMPLES <= block.tile.width)
-        read_strip(operation, Strip<KIND, true>{block, launch, x, channel}, columns, rows);
+        read_strip(operation, Strip<KIND, true>(block, launch, x, channel), columns, rows);
       else
-        read_strip(operation, Strip<KIND, false>{block, launch, x, channel}, columns, rows);
+        read_strip(operation, Strip<KIND, false>(block, launch, x, channel), columns, rows);
     }
   }
 
   // Called by whole warps. `total` is the first word's place in the table, for a team's leader.
   template <typename Operation>
-  __device__ void hand_in_slice(const Operation &operation, Total *total, bool leads,
+  __device__ void hand_in_slice(Operation &operation, Total *total, bool leads,
                                 uint32_t team_size) const {
+#pragma unroll 1
+    for (uint32_t distance = team_size / 2; distance; distance /= 2)
+      operation.join(distance);
+    if (!leads)
+      return;
 #pragma unroll
     for (int word = 0; word < Operation::WORDS; word++) {
       if (!(map.words >> word & 1))
         continue;
-      using Way = std::conditional_t<Operation::HIGHEST_WORDS != 0, Extreme<true>, Add>;
-      uint64_t value = operation.get(word);
-#pragma unroll 1
-      for (uint32_t distance = team_size / 2; distance; distance /= 2) {
-        uint64_t other = __shfl_xor_sync(ALL_LANES, value, distance);
-        value = Operation::HIGHEST_WORDS >> word & 1 ? Way::combine(value, other) : value + other;
-      }
-      if (leads && map.slices == 1)
+      const uint64_t value = operation.get(word);
+      if (map.slices == 1)
         *total = value;
-      else if (leads)
+      else
         combine<Operation>(total, word, value);
       total += map.window_cells;
     }
@@ -157,7 +166,7 @@ public:
       : block(block), launch(launch), map(block.tile.map) {}
 
   __device__ void clear() const {
-    clear_histogram_memory(2 * table_totals());
+    clear_histogram_memory(2 * table_totals() + 2);
   }
 
   __device__ void read(Reduction<uint64_t> &reduction) const {
@@ -177,9 +186,12 @@ public:
     __syncthreads();
     for_each_total([&](auto operation, uint32_t word, uint32_t array, uint32_t cell) {
       uint32_t index = array * map.window_cells + cell;
-      if (table()[index])
-        combine<decltype(operation)>(common_table() + index, word, table()[index]);
+      if (decltype(operation)::HIGHEST_WORDS >> word & 1)
+        atomicMax(common_table() + index, table()[index]);
+      else
+        atomicAdd(common_table() + index, table()[index]);
     });
+    __syncthreads();
   }
 
   // In the last part, after it has gathered the others' totals.

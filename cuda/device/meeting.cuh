@@ -22,19 +22,29 @@ __device__ inline void add_to(uint64_t *word, uint64_t amount) {
   asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(word), "l"(amount) : "memory");
 }
 
-// The ticket takes a while to come, so a block gets on with its work before it looks at it. The
-// address depends on the thread, or else the compiler would share one addition out among the warp,
-// and wait for it here.
-__device__ inline uint64_t draw_ticket(const Block &block) {
-  uint32_t from_delegate = block.tile.parts > 1 ? blockDim.x - 1 - threadIdx.x : 1;
-  uint64_t ticket; // has meaning only in the thread that draws
-  asm volatile("{ .reg .pred draws; setp.eq.u32 draws, %2, 0;"
-               "  @draws atom.relaxed.gpu.global.add.u64 %0, [%1], 1; }"
-               : "=l"(ticket)
-               : "l"(&block.meeting[from_delegate].arrivals), "r"(from_delegate)
-               : "memory");
-  return ticket;
-}
+// The ticket takes a while to come, so a block gets on with its work before it looks at it.
+class Ticketing {
+  const uint32_t from_delegate;
+  // It depends on the thread, or else the compiler would share one addition out among the warp, and
+  // wait for it at once.
+  uint64_t *const arrivals;
+
+public:
+  __device__ explicit Ticketing(const Block &block)
+      : from_delegate(block.tile.parts > 1 ? blockDim.x - 1 - threadIdx.x : 1),
+        arrivals(&block.meeting[from_delegate].arrivals) {}
+
+  // The ticket has meaning only for the delegate of one of several parts.
+  __device__ uint64_t draw() const {
+    uint64_t ticket;
+    asm volatile("{ .reg .pred draws; setp.eq.u32 draws, %2, 0;"
+                 "  @draws atom.relaxed.gpu.global.add.u64 %0, [%1], 1; }"
+                 : "=l"(ticket)
+                 : "l"(arrivals), "r"(from_delegate)
+                 : "memory");
+    return ticket;
+  }
+};
 
 // After a ticket from scratch that had other contents. Whoever stamps it has the first turn.
 __device__ inline uint32_t draw_again(uint64_t *arrivals, uint64_t stamp) {
@@ -56,7 +66,7 @@ __device__ inline void take_turn(Block &block, uint64_t ticket, const Launch &la
     return;
   uint64_t turn = ticket - launch.stamp;
   block.turn = turn < MAX_PARTS ? turn : draw_again(&block.meeting->arrivals, launch.stamp);
-  if (block.is_last())
+  if (block.turn == block.tile.parts - 1)
     add_to(&block.meeting->arrivals, -uint64_t{block.tile.parts});
 }
 

@@ -102,20 +102,29 @@ __device__ inline void hand_in(Reduction<Value> &reduction, uint32_t row, Value 
     reduction.of_warp[row][warp_index()] = value;
 }
 
-// Calls visit(row, operation, value, slots) for the rows that this warp looks after. The lanes'
-// values combine to the block's, and there is a slot for each part.
-template <unsigned DOES, typename Value, typename Visit>
-__device__ inline void for_own_rows(const Reduction<Value> &reduction, const Block &block,
-                                    Visit visit) {
-  for (uint32_t rank = warp_index(); rank < block.n_rows; rank += block_warps()) {
-    uint32_t row = block.rows[rank];
-    with_operation<DOES>(row % RAW_WORDS, [&](auto operation) {
-      Value value = lane_index() < block_warps() ? reduction.of_warp[row][lane_index()]
-                                                 : decltype(operation)::template NEUTRAL<Value>;
-      visit(row, operation, value, block.part_slots + rank * block.tile.parts);
-    });
+// The rows that this warp looks after. Made before the barrier behind hand_in(), so that little is
+// left to look up after it.
+struct OwnRows {
+  const Block &block;
+  const uint32_t n_rows, first_row, part, parts;
+  Slot *const part_slots;
+
+  __device__ explicit OwnRows(const Block &block)
+      : block(block), n_rows(block.n_rows), first_row(block.rows[warp_index()]), part(block.part),
+        parts(block.tile.parts), part_slots(block.part_slots) {}
+
+  // Calls visit(row, operation, slots). Each part has a slot.
+  template <unsigned DOES, typename Visit>
+  __device__ void for_each(Visit visit) const {
+    uint32_t rank = warp_index();
+    for (uint32_t row = first_row; rank < n_rows; row = block.rows[rank % TILE_WORDS]) {
+      with_operation<DOES>(row % RAW_WORDS, [&](auto operation) {
+        visit(row, operation, part_slots + rank * parts);
+      });
+      rank += block_warps();
+    }
   }
-}
+};
 
 __device__ inline uint64_t bits_of(uint64_t value) {
   return value;
@@ -133,54 +142,56 @@ __device__ inline Value from_bits(uint64_t bits) {
     return bits;
 }
 
-// For every part but the last to come, after a barrier behind hand_in(). The count, which warp 0
+// After a barrier behind hand_in(). A part that is alone fills in `total`. The count, which warp 0
 // looks after, can vouch for what the block wrote to device memory before that barrier.
 template <unsigned DOES, typename Value>
-__device__ inline void publish_part(const Reduction<Value> &reduction, const Block &block,
+__device__ inline void publish_part(Reduction<Value> &reduction, const OwnRows &rows,
                                     const Launch &launch, bool vouches) {
-  if (vouches && warp_index() == 0)
+  if (vouches && rows.parts > 1 && warp_index() == 0)
     fence_in_device();
-  for_own_rows<DOES>(reduction, block, [&](uint32_t, auto operation, Value value, Slot *slots) {
-    value = operation.across(value);
-    if (lane_index() == 0)
-      publish(slots + block.part, bits_of(value), launch);
+  rows.for_each<DOES>([&](uint32_t row, auto operation, Slot *slots) {
+    Value value = operation.across(lane_index() < block_warps()
+                                       ? reduction.of_warp[row][lane_index()]
+                                       : decltype(operation)::template NEUTRAL<Value>);
+    if (lane_index() == 0 && rows.parts > 1)
+      publish(slots + rows.part, bits_of(value), launch);
+    else if (lane_index() == 0)
+      reduction.total[row] = value;
   });
 }
 
-// For the last part to come: waits for the others and fills in `total`. Its own value takes the
-// place of its slot, so the order is the same whichever part it is. Ends with a barrier, after
-// which the block may read what the others vouched for.
+// For the last part to come: waits for all their slots, its own too, and fills in
+// `total`. After a barrier, the block may read what the others vouched for.
 template <unsigned DOES, typename Value>
-__device__ inline void gather_parts(Reduction<Value> &reduction, const Block &block,
+__device__ inline void gather_parts(Reduction<Value> &reduction, const OwnRows &rows,
                                     const Launch &launch, bool vouched) {
-  for_own_rows<DOES>(reduction, block, [&](uint32_t row, auto operation, Value value, Slot *slots) {
-    const Value nothing = decltype(operation)::template NEUTRAL<Value>;
-    const Value own = operation.across(value);
-    const uint32_t parts = block.tile.parts;
-    const uint32_t own_part = block.part;
-    value = nothing;
+  if (rows.parts == 1)
+    return;
+  rows.for_each<DOES>([&](uint32_t row, auto operation, Slot *slots) {
+    Value value = decltype(operation)::template NEUTRAL<Value>;
+    const uint64_t nothing = bits_of(value);
+    const int parts = rows.parts;
 #pragma unroll 1
-    for (uint32_t round = 0; round < parts; round += GATHER_DEPTH * WARP_LANES) {
-      auto part = [&](int i) { return round + i * WARP_LANES + lane_index(); };
-      auto is_other = [&](int i) { return part(i) < parts && part(i) != own_part; };
+    for (int first = 0; first < parts; first += GATHER_DEPTH * WARP_LANES) {
+      Slot *own = slots + first + lane_index();
+      int remaining = parts - first - lane_index();
       Slot loaded[GATHER_DEPTH];
       uint64_t mismatch;
       do {
         mismatch = 0;
 #pragma unroll
         for (int i = 0; i < GATHER_DEPTH; i++)
-          loaded[i] = is_other(i) ? load_slot(slots + part(i))
-                                  : Slot{bits_of(nothing), bits_of(nothing) ^ launch.tag};
+          loaded[i] = i * WARP_LANES < remaining ? load_slot(own + i * WARP_LANES)
+                                                 : Slot{nothing, nothing ^ launch.tag};
 #pragma unroll
         for (int i = 0; i < GATHER_DEPTH; i++)
           mismatch |= loaded[i].value ^ loaded[i].check ^ launch.tag;
       } while (__any_sync(ALL_LANES, mismatch != 0));
 #pragma unroll
       for (int i = 0; i < GATHER_DEPTH; i++) {
-        value =
-            operation.combine(value, part(i) == own_part ? own : from_bits<Value>(loaded[i].value));
-        if (is_other(i))
-          withdraw(slots + part(i));
+        value = operation.combine(value, from_bits<Value>(loaded[i].value));
+        if (i * WARP_LANES < remaining)
+          withdraw(own + i * WARP_LANES);
       }
     }
     value = operation.across(value);
@@ -189,5 +200,4 @@ __device__ inline void gather_parts(Reduction<Value> &reduction, const Block &bl
   });
   if (vouched && warp_index() == 0)
     fence_in_device();
-  __syncthreads();
 }

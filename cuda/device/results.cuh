@@ -3,20 +3,36 @@
 
 #include "cuda/device/reduce.cuh"
 
-// Takes the bias of signed samples out again. The arithmetic wraps, and the true result fits.
-__device__ inline uint64_t raw_total(const uint64_t *total, uint32_t row, uint64_t bias) {
-  uint32_t word = row % RAW_WORDS;
-  if (bias == 0 || word == RAW_COUNT || word >= RAW_DIFF_SUM)
-    return total[row];
-  uint64_t count = total[RAW_COUNT];
-  if (word == RAW_SQUARES)
-    return total[row] - bias * (2 * total[row - RAW_SQUARES + RAW_SUM] - bias * count);
-  return total[row] - (word == RAW_SUM ? bias * count : bias);
-}
+// Reads a row's total, and takes the bias of signed samples out again. The arithmetic wraps, and
+// the true result fits.
+class RawReader {
+  uint32_t row, sum_row;
+  uint64_t for_sum, for_count, offset;
 
-__device__ inline uint64_t raw_total(const double *total, uint32_t row, uint64_t) {
-  return row == RAW_COUNT ? static_cast<uint64_t>(total[row]) : bits_of(total[row]);
-}
+public:
+  RawReader() = default;
+
+  __device__ RawReader(uint32_t row, uint64_t bias)
+      : row(row), sum_row(row), for_sum(0), for_count(0), offset(0) {
+    uint32_t word = row % RAW_WORDS;
+    if (word == RAW_SUM) {
+      for_count = -bias;
+    } else if (word == RAW_SQUARES) {
+      sum_row = row - RAW_SQUARES + RAW_SUM;
+      for_sum = -(2 * bias);
+      for_count = bias * bias;
+    } else if (word == RAW_MIN || word == RAW_MAX) {
+      offset = -bias;
+    }
+  }
+
+  __device__ uint64_t read(const uint64_t *total) const {
+    return total[row] + for_sum * total[sum_row] + for_count * total[RAW_COUNT] + offset;
+  }
+  __device__ uint64_t read(const double *total) const {
+    return row == RAW_COUNT ? static_cast<uint64_t>(total[row]) : bits_of(total[row]);
+  }
+};
 
 // Rare, and long.
 static __device__ __noinline__ int64_t scaled(double figure, uint64_t raw, bool is_whole,
@@ -27,39 +43,61 @@ static __device__ __noinline__ int64_t scaled(double figure, uint64_t raw, bool 
                      output.scale, output.bits);
 }
 
-template <typename Value>
-__device__ inline void write_figure(const Value *total, uint32_t channel, uint32_t place,
-                                    const Output &output, uint32_t bias) {
-  const Formula formula = output.formula;
-  uint32_t row = formula.word == RAW_COUNT ? RAW_COUNT : channel * RAW_WORDS + formula.word;
-  uint64_t raw = total[RAW_COUNT] ? raw_total(total, row, bias) : 0;
-  bool is_whole = !IS_REAL<Value> || row == RAW_COUNT;
-  double real = !is_whole                                    ? from_bits<double>(raw)
-                : raw_is_twos_complement(formula.word, bias) ? static_cast<int64_t>(raw)
-                                                             : static_cast<double>(raw);
-  double figure = formula_apply(formula, real, total[RAW_COUNT]);
-  uint64_t bits = output.bits == 64 ? bits_of(figure) : __float_as_uint(figure);
-  if (output.is_integer)
-    bits = scaled(figure, raw, is_whole, output);
-  if (output.bits == 64)
-    reinterpret_cast<uint64_t *>(output.figures)[place] = bits;
-  else
-    reinterpret_cast<uint32_t *>(output.figures)[place] = bits;
+// The warp that writes results. It seldom has rows to gather, so it gets ready meanwhile.
+__device__ inline bool is_writer() {
+  return warp_index() == block_warps() - 1;
 }
 
-// After gather_parts().
+// The figure of a lane's channel, for the device.
+class FigureWriter {
+  uint64_t address = 0; // stays so in a lane that has none
+  Formula formula;
+  RawReader reader;
+  bool is_count, is_twos_complement, is_wide, is_integer;
+
+public:
+  FigureWriter() = default;
+
+  __device__ FigureWriter(const Block &block, const Launch &launch)
+      : formula(block.output.formula),
+        reader(formula.word == RAW_COUNT ? RAW_COUNT : lane_index() * RAW_WORDS + formula.word,
+               launch.bias),
+        is_count(formula.word == RAW_COUNT),
+        is_twos_complement(raw_is_twos_complement(formula.word, launch.bias)),
+        is_wide(block.output.bits == 64), is_integer(block.output.is_integer) {
+    uint32_t channels = block.plane.measured_channels;
+    if (channels >> lane_index() & 1)
+      address =
+          block.output.figures + __popc(channels & ((1u << lane_index()) - 1)) * (is_wide ? 8 : 4);
+  }
+
+  template <typename Value>
+  __device__ void write(const Value *total, const Output &output) const {
+    if (!address)
+      return;
+    const uint64_t read = reader.read(total);
+    const uint64_t raw = total[RAW_COUNT] ? read : 0;
+    const bool is_whole = !IS_REAL<Value> || is_count;
+    double real = !is_whole            ? from_bits<double>(raw)
+                  : is_twos_complement ? static_cast<int64_t>(raw)
+                                       : static_cast<double>(raw);
+    double figure = formula_apply(formula, real, total[RAW_COUNT]);
+    uint64_t bits = is_wide ? bits_of(figure) : __float_as_uint(figure);
+    if (is_integer)
+      bits = scaled(figure, raw, is_whole, output);
+    if (is_wide)
+      __stcg(reinterpret_cast<uint64_t *>(address), bits);
+    else
+      __stcg(reinterpret_cast<uint32_t *>(address), static_cast<uint32_t>(bits));
+  }
+};
+
+// Called by the writing warp.
 template <typename Value>
-__device__ inline void write_results(const Reduction<Value> &reduction, const Block &block,
-                                     const Launch &launch) {
-  uint32_t index = threadIdx.x;
-  if (index >= TILE_WORDS)
-    return;
-  uint32_t channels = block.plane.measured_channels;
-  uint32_t earlier_slots = block.window ? __popc(block.tile.words) + block.window - 1 : 0;
-  if (launch.results && index < block.n_rows)
-    publish(reinterpret_cast<Slot *>(launch.results) + block.tile.results + earlier_slots + index,
-            raw_total(reduction.total, block.rows[index], launch.bias), launch);
-  if (block.output.figures && channels >> index & 1)
-    write_figure(reduction.total, index, __popc(channels & ((1u << index) - 1)), block.output,
-                 launch.bias);
+__device__ inline void send_totals(const Value *total, const Block &block, const Launch &launch) {
+  uint32_t earlier_slots = block.window ? __popcll(block.tile.words) + block.window - 1 : 0;
+  Slot *slots = reinterpret_cast<Slot *>(launch.results) + block.tile.results + earlier_slots;
+#pragma unroll 1
+  for (uint32_t rank = lane_index(); rank < block.n_rows; rank += WARP_LANES)
+    publish(slots + rank, RawReader(block.rows[rank], launch.bias).read(total), launch);
 }

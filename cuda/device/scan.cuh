@@ -5,6 +5,16 @@
 #include "cuda/device/overlap.cuh"
 #include "cuda/device/reduce.cuh"
 
+// What picks a block's way of reading. It is looked up before the earlier launch has finished.
+struct Approach {
+  uint32_t channels;
+  bool is_plain;
+
+  __device__ explicit Approach(const Block &block)
+      : channels(block.plane.channels),
+        is_plain((block.tile.flags & TILE_ALIGNED) && !block.is_masked()) {}
+};
+
 template <Kind KIND, unsigned DOES, int CHANNELS>
 class Scan {
   using Value = typename Totals<KIND>::Value;
@@ -17,7 +27,9 @@ class Scan {
   // Kernels that keep many totals, or search for bins, have fewer registers to load into.
   static constexpr bool IS_HEAVY = (COMPARES && (DOES & DOES_VALUES)) || SAMPLE_BYTES == 16 ||
                                    ((DOES & DOES_BINS) && KIND != KIND_INT8);
-  static constexpr int VECTORS = VECTORS_IN_FLIGHT / (IS_HEAVY ? 2 : 1);
+  // The totals of four channels in doubles leave one vector's registers too few.
+  static constexpr int VECTORS =
+      IS_HEAVY ? VECTORS_IN_FLIGHT / 2 : VECTORS_IN_FLIGHT - (IS_REAL<Value> && CHANNELS == 4);
   static constexpr int PACK_VECTORS = BYTES / 16 * (COMPARES ? 2 : 1);
   static constexpr int PLAIN_DEPTH = VECTORS > PACK_VECTORS ? VECTORS / PACK_VECTORS : 1;
   static constexpr int GENERAL_DEPTH = IS_HEAVY ? 1 : (PLAIN_DEPTH + 1) / 2;
@@ -31,6 +43,9 @@ class Scan {
   const Launch &launch;
   Totals<KIND> totals[CHANNELS];
   uint32_t count = 0;
+  using Counter = typename Histogram<KIND>::template Counter<CHANNELS>;
+  const Counter counter;
+  const bool has_bins = block.tile.flags & TILE_HAS_BINS;
 
   __device__ bool copies() const {
     return (DOES & DOES_COPY) && (block.tile.flags & TILE_COPIES) && block.window == 0;
@@ -53,8 +68,9 @@ class Scan {
                     pack.keep);
     }
     if constexpr (DOES & DOES_BINS) {
-      if (block.tile.flags & TILE_HAS_BINS)
-        Histogram<KIND>::add(channels, pack.keep, block, launch);
+      // Holding the counter takes registers, which only short packs without totals repay.
+      if (has_bins)
+        (COMPARES || PIXELS > 4 ? Counter(block, launch) : counter).add(channels, pack.keep);
     }
   }
 
@@ -157,7 +173,7 @@ class Scan {
       reduction.of_warp[RAW_COUNT][warp_index()] = warp_count;
 #pragma unroll
     for (int word = RAW_SUM; word < RAW_WORDS; word++) {
-      constexpr uint32_t IN_ANY_CHANNEL = ((1ull << TILE_WORDS) - 1) / ((1u << RAW_WORDS) - 1);
+      constexpr uint64_t IN_ANY_CHANNEL = (~0ull >> (64 - TILE_WORDS)) / ((1u << RAW_WORDS) - 1);
       if (!(DOES & RAW_MEASURE(word)) || !(block.tile.words & IN_ANY_CHANNEL << word))
         continue;
 #pragma unroll
@@ -167,11 +183,12 @@ class Scan {
   }
 
 public:
-  __device__ Scan(const Block &block, const Launch &launch) : block(block), launch(launch) {}
+  __device__ Scan(const Block &block, const Launch &launch)
+      : block(block), launch(launch), counter(block, launch) {}
 
   // Called by all threads.
-  __device__ void run(Reduction<Value> &reduction) {
-    if ((block.tile.flags & TILE_ALIGNED) && !block.is_masked())
+  __device__ void run(Approach approach, Reduction<Value> &reduction) {
+    if (approach.is_plain)
       read_packs<true, PLAIN_DEPTH>();
     else
       read_packs<false, GENERAL_DEPTH>();

@@ -56,7 +56,7 @@ static NppStatsRequest request_of(const FakeLaunch *fake, const Tile *tile) {
 }
 
 static uint64_t raw_word(const NppStatsTotals *totals, unsigned word) {
-  const NppStatsNumber numbers[RAW_WORDS] = {
+  const NppStatsNumber numbers[] = {
       {.whole.low = totals->count},
       totals->sum,
       totals->squares,
@@ -66,6 +66,7 @@ static uint64_t raw_word(const NppStatsTotals *totals, unsigned word) {
       totals->diff_squares,
       totals->diff_max,
   };
+  G_STATIC_ASSERT(G_N_ELEMENTS(numbers) == RAW_WORDS);
   return numbers[word].whole.low; /* which a real number shares */
 }
 
