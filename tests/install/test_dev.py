@@ -66,8 +66,8 @@ class Dev(unittest.TestCase):
 
     def test_without_a_gpu_run_builds_no_kernels_until_one_appears(self):
         done = self.dev("run")
-        # The last frame is half 235 and half 16.
-        self.assertIn("y mean 125.50", done.stdout)
+        # The last frame is half 200 and half 80.
+        self.assertIn("y mean 140.00", done.stdout)
         self.assertRegex(done.stderr, "CUDA backend *: no; needs")
         self.assertRegex(done.stderr, "Analytics meta *: (yes|no; needs)")
         self.assertEqual(self.options("cuda", "tests"), ["disabled", "disabled"])
