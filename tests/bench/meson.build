@@ -64,8 +64,8 @@ if python.found() and bench_tables.length() > 0
     args: [files('chart.py'), '--output', meson.current_build_dir() / 'performance.png', bench_tables])
 endif
 
-# Skips unless NPPSTATS_BENCH_VIDEO names a video.
-if get_option('plugin').allowed()
-  benchmark('fleet-capacity', find_program('fleet-capacity.py'), args: meson.project_build_root(),
-    depends: command, timeout: 300)
-endif
+# These skip unless NPPSTATS_BENCH_VIDEO names a video.
+foreach name : get_option('plugin').allowed() ? ['fleet-capacity', 'whole-files'] : []
+  benchmark(name, find_program(name + '.py'), args: meson.project_build_root(), depends: command,
+    timeout: 900)
+endforeach
