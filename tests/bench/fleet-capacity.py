@@ -9,8 +9,9 @@ VIDEO is H.264 in MP4, at least 20 s long. For example:
         -an -movflags faststart fleet.mp4
 
 First the streams are decoded as fast as they go, alone and with nppwatch. Then the command gets
-them from a web server here, and plays them in real time as it does cameras. It never drops a frame, so an overload shows as lag: it has kept up
-if every camera delivered every frame of the window, none of them half a second late.
+them from a web server here, and plays them in real time as it does cameras. It never drops a frame,
+so an overload shows as lag: it has kept up if every camera delivered every frame of the window,
+none of them half a second late.
 """
 
 import functools

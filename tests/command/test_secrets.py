@@ -86,6 +86,7 @@ class Secrets(CommandTest):
 
     def test_names_of_files_are_left_alone(self):
         for name in ["take:2@night.mp4", "key=c.mp4"]:
+            (self.folder / name).touch()
             self.refuses("analyze", name, saying=[f"gst-nppstats: {name}: "])
 
 

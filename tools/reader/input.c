@@ -60,10 +60,10 @@ gboolean input_goes_on_after(const char *name, const char *last) {
   while (last[start] && last[start] == pattern[start])
     start++;
   int number = (int)g_ascii_strtoll(last + start, NULL, 10);
-  char path[PATH_MAX];
+  char next[PATH_MAX];
   for (int step = 1; step <= LONGEST_GAP && number <= G_MAXINT - step; step++)
-    if (av_get_frame_filename(path, sizeof path, pattern, number + step) == 0 &&
-        g_file_test(path, G_FILE_TEST_EXISTS))
+    if (av_get_frame_filename(next, sizeof next, pattern, number + step) == 0 &&
+        g_file_test(next, G_FILE_TEST_EXISTS))
       return TRUE;
   return FALSE;
 }
