@@ -193,7 +193,13 @@ static void a_stalled_gpu_is_an_error_until_it_answers_again(void) {
 
   fake_cuda_hold(false);
   cuStreamSynchronize(CU_STREAM_LEGACY);
-  g_assert_true(measure(job, pixels, NULL));
+  NppStatsImage image;
+  NppStatsRequest request = request_for(&image, pixels);
+  g_assert_true(nppstats_submit(job, &request, NULL));
+  /* However slow the stand-in is today, the wait finds it done. */
+  cuStreamSynchronize(CU_STREAM_LEGACY);
+  g_assert_true(nppstats_wait(job, NULL));
+  assert_answers(job);
   nppstats_job_free(job);
   nppstats_free(engine, NPPSTATS_MEMORY_PINNED, (void *)pixels.data);
   nppstats_engine_free(engine);
