@@ -36,7 +36,8 @@ endif
 subdir('elements/watch')
 
 plugin_archive = static_library('nppstats-plugin', plugin_sources,
-  c_args: plugin_args,
+  # GCC vectorises the loops over bins and regions only at this level.
+  c_args: [plugin_args, '-O3'],
   dependencies: plugin_deps,
   gnu_symbol_visibility: 'hidden',
   pic: true,

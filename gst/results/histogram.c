@@ -2,30 +2,14 @@
 
 #include <nppstats/results.h>
 
-/* Loops over this many at a time are vectorised at -O2. */
-#define LANES 16
-
-static inline guint64 add_up(const GstNppHistogram *histogram, guint first, guint end) {
-  guint64 sum = 0;
-  for (guint value = first; value < end; value++)
-    sum += histogram->counts[value] + (histogram->carried ? histogram->carried[value] : 0);
-  return sum;
-}
-
-static guint64 add_up_block(const GstNppHistogram *histogram, guint block) {
-  guint first = block << histogram->shift, length = 1u << histogram->shift;
-  if (histogram->carried || length < LANES)
-    return add_up(histogram, first, first + length);
-  uint32_t lanes[LANES] = {0}, sum = 0;
-  for (const uint32_t *counts = histogram->counts + first; length;
-       length -= LANES, counts += LANES) {
-#pragma GCC unroll 16
-    for (int i = 0; i < LANES; i++)
-      lanes[i] += counts[i];
-  }
-  for (int i = 0; i < LANES; i++)
-    sum += lanes[i];
-  return sum;
+static inline guint64 add_up(const GstNppHistogram *histogram, size_t first, size_t end) {
+  uint32_t sum = 0;
+  guint64 carried = 0;
+  for (size_t value = first; value < end; value++)
+    sum += histogram->counts[value];
+  for (size_t value = first; histogram->carried && value < end; value++)
+    carried += histogram->carried[value];
+  return sum + carried;
 }
 
 void gst_npp_histogram_init(GstNppHistogram *histogram, guint depth, const uint32_t *counts,
@@ -39,13 +23,17 @@ void gst_npp_histogram_init(GstNppHistogram *histogram, guint depth, const uint3
   }
   histogram->below[0] = 0;
   for (guint block = 0; counts && block < GST_NPP_HISTOGRAM_BLOCKS; block++)
-    histogram->below[block + 1] = histogram->below[block] + add_up_block(histogram, block);
+    histogram->below[block + 1] =
+        histogram->below[block] +
+        add_up(histogram, block << histogram->shift, (block + 1) << histogram->shift);
 }
 
 static inline guint64 count(const GstNppHistogram *histogram, int lower, int upper) {
   guint shift = histogram->shift;
   int values = GST_NPP_HISTOGRAM_BLOCKS << shift;
   guint first = CLAMP(lower, 0, values), end = CLAMP(upper, 0, values);
+  if (shift == 0)
+    return histogram->below[end] - histogram->below[first];
   guint first_block = (first + (1u << shift) - 1) >> shift, end_block = end >> shift;
   if (first_block > end_block)
     return add_up(histogram, first, end);

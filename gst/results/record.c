@@ -3,16 +3,10 @@
 /* Lists are handed out as they lie in memory, and a text's pointer is as wide as a double. */
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(char *) == sizeof(guint64));
 
-static gsize size_of(GType entry_type) {
-  return entry_type == G_TYPE_UINT64 || entry_type == G_TYPE_DOUBLE || entry_type == G_TYPE_STRING
-             ? sizeof(guint64)
-             : sizeof(guint32);
-}
-
 gpointer gst_npp_record_add_list(GstNppRecord *record, const char *name, GType entry_type,
                                  gsize length, gboolean is_packed) {
-  gpointer entries = g_malloc_n(length, size_of(entry_type));
-  GBytes *bytes = g_bytes_new_take(entries, length * size_of(entry_type));
+  gpointer entries = g_malloc_n(length, gst_npp_entry_size(entry_type));
+  GBytes *bytes = g_bytes_new_take(entries, length * gst_npp_entry_size(entry_type));
   GstNppField *field =
       gst_npp_record_add(record, name, (GValue){G_TYPE_BYTES, {{.v_pointer = bytes}}});
   field->entry_type = entry_type;
@@ -23,7 +17,7 @@ gpointer gst_npp_record_add_list(GstNppRecord *record, const char *name, GType e
 GstNppList gst_npp_field_get_list(const GstNppField *field) {
   gsize size;
   const guint8 *entries = g_bytes_get_data(field->value.data[0].v_pointer, &size);
-  return (GstNppList){field->entry_type, entries, size / size_of(field->entry_type)};
+  return (GstNppList){field->entry_type, entries, size / gst_npp_entry_size(field->entry_type)};
 }
 
 void gst_npp_record_add_structure(GstNppRecord *record, const GstStructure *structure) {

@@ -63,12 +63,16 @@ typedef struct {
 
 GstNppList gst_npp_field_get_list(const GstNppField *field);
 
+static inline gsize gst_npp_entry_size(GType type) {
+  return type == G_TYPE_UINT64 || type == G_TYPE_DOUBLE || type == G_TYPE_STRING ? 8 : 4;
+}
+
 /* A text is borrowed. */
-static inline GValue gst_npp_list_get(GstNppList list, gsize index) {
-  GValue entry = {list.type};
-  if (list.type == G_TYPE_UINT64 || list.type == G_TYPE_DOUBLE || list.type == G_TYPE_STRING)
-    memcpy(&entry.data[0], list.entries + index * sizeof(guint64), sizeof(guint64));
+static inline void gst_npp_list_get(GstNppList list, gsize index, GValue *entry) {
+  entry->g_type = list.type;
+  entry->data[0].v_uint64 = entry->data[1].v_uint64 = 0;
+  if (gst_npp_entry_size(list.type) == 8)
+    memcpy(entry->data, list.entries + index * 8, 8);
   else
-    memcpy(&entry.data[0], list.entries + index * sizeof(guint32), sizeof(guint32));
-  return entry;
+    memcpy(entry->data, list.entries + index * 4, 4);
 }

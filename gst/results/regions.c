@@ -59,11 +59,18 @@ static NppStatsCells gather(const GstNppFrame *frame, guint component, guint len
   }
   for (guint r = n_mapped; r < length; r++) {
     const NppStatsTotals *area = gst_npp_frame_totals(frame, component, 1 + r - n_mapped);
-#pragma GCC unroll 8
     for (guint t = 0; t < G_N_ELEMENTS(totals); t++)
       scratch[(size_t)t * length + r] = G_STRUCT_MEMBER(const uint64_t, area, totals[t].of_area);
   }
   return cells;
+}
+
+/* Without a comparison, which SSE2 cannot make of 64 bits. */
+static gboolean has_empty_region(const NppStatsCells *cells) {
+  uint64_t borrows = 0;
+  for (size_t r = 0; r < cells->n_cells; r++)
+    borrows |= cells->count[r] - 1;
+  return borrows >> 63 != 0;
 }
 
 static void add_column(GstNppRegions *regions, const char *name, const GstNppFigure *figure,
@@ -81,14 +88,11 @@ static void add_column(GstNppRegions *regions, const char *name, const GstNppFig
   }
   double *reals = column;
   nppstats_cell_figures(cells, figure->argument, reals);
-  if (figure->kind == GST_NPP_FIGURE_PSNR) {
+  if (figure->kind == GST_NPP_FIGURE_PSNR)
     gst_npp_figures_make_psnr(&regions->style, reals, cells->n_cells);
-    return;
-  }
-  for (size_t r = 0; r < cells->n_cells; r++) {
-    if (G_UNLIKELY(cells->count[r] == 0))
-      reals[r] = NAN;
-  }
+  else if (has_empty_region(cells))
+    for (size_t r = 0; r < cells->n_cells; r++)
+      reals[r] = cells->count[r] ? reals[r] : NAN;
 }
 
 /* These come last among a component's figures, and its regions are then all areas. */

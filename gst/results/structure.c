@@ -17,35 +17,19 @@ static gboolean is_present(const GstNppField *field) {
   return G_VALUE_TYPE(&field->value) != G_TYPE_INVALID;
 }
 
-static GValue own(GValue value) {
-  if (G_VALUE_TYPE(&value) == G_TYPE_STRING)
-    value.data[0].v_pointer = g_strdup(value.data[0].v_pointer);
-  return value;
-}
-
+/* GStreamer keeps the first two members of its arrays those of a GArray, for callers that peek.
+ * Appending checks types for 12 ns an entry on Zen 5, where this takes 1: for three histograms,
+ * more than the GPU takes to measure the frame. */
 static GValue new_array(GstNppList list) {
   GValue array = G_VALUE_INIT;
-  gst_value_array_init(&array, list.length);
-  for (gsize i = 0; i < list.length; i++) {
-    GValue entry = own(gst_npp_list_get(list, i));
-    gst_value_array_append_and_take_value(&array, &entry);
-  }
+  GArray *entries = g_value_peek_pointer(gst_value_array_init(&array, list.length));
+  GValue *values = (void *)entries->data;
+  for (gsize i = 0; i < list.length; i++)
+    gst_npp_list_get(list, i, &values[i]);
+  for (gsize i = 0; list.type == G_TYPE_STRING && i < list.length; i++)
+    values[i].data[0].v_pointer = g_strdup(values[i].data[0].v_pointer);
+  entries->len = list.length;
   return array;
-}
-
-static GValue new_value(const GstNppField *field) {
-  gpointer content = field->value.data[0].v_pointer;
-  if (field->lent)
-    return (GValue){GST_TYPE_ARRAY,
-                    {{.v_pointer = field->lent}, {.v_uint = G_VALUE_NOCOPY_CONTENTS}}};
-  if (field->is_packed)
-    g_bytes_ref(content);
-  else if (field->entry_type)
-    return new_array(gst_npp_field_get_list(field));
-  else if (G_VALUE_TYPE(&field->value) == G_TYPE_POINTER)
-    return (GValue){GST_TYPE_STRUCTURE,
-                    {{.v_pointer = gst_npp_structure_new(content, field->name)}}};
-  return own(field->value);
 }
 
 /* The pattern's values own nothing. */
@@ -53,7 +37,20 @@ static gboolean fill_field(FieldName name, GValue *value, gpointer data) {
   const GstNppField **next = data;
   while (!is_present(*next))
     (*next)++;
-  *value = new_value((*next)++);
+  const GstNppField *field = (*next)++;
+  gpointer content = field->value.data[0].v_pointer;
+  *value = field->value;
+  if (field->lent)
+    *value = (GValue){GST_TYPE_ARRAY, {{.v_pointer = field->lent}, {G_VALUE_NOCOPY_CONTENTS}}};
+  else if (field->is_packed)
+    g_bytes_ref(content);
+  else if (field->entry_type)
+    *value = new_array(gst_npp_field_get_list(field));
+  else if (G_VALUE_TYPE(value) == G_TYPE_POINTER)
+    *value =
+        (GValue){GST_TYPE_STRUCTURE, {{.v_pointer = gst_npp_structure_new(content, field->name)}}};
+  else if (G_VALUE_TYPE(value) == G_TYPE_STRING)
+    value->data[0].v_pointer = g_strdup(content);
   return TRUE;
 }
 

@@ -1,12 +1,5 @@
 #include "gst/results/summary.h"
 
-/* A constant length lets the compiler vectorise this at -O2. */
-static void add_256(uint32_t *restrict pool, const uint32_t *restrict counts) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < 256; i++)
-    pool[i] += counts[i];
-}
-
 static void add_counts(GstNppPool *pool, const GstNppSource *source, size_t values) {
   if (!pool->counts) {
     pool->counts = g_new0(uint32_t, values);
@@ -19,8 +12,8 @@ static void add_counts(GstNppPool *pool, const GstNppSource *source, size_t valu
     pool->uncarried = 0;
   }
   pool->uncarried += source->values->count;
-  for (size_t i = 0; i < values; i += 256)
-    add_256(pool->counts + i, source->counts + i);
+  for (size_t i = 0; i < values; i++)
+    pool->counts[i] += source->counts[i];
 }
 
 void gst_npp_summary_add(GstNppSummary *summary, const GstNppSource *sources, guint n_sources,

@@ -97,7 +97,8 @@ static void append_scalar(GString *text, const GValue *value, const Dialect *dia
 static void append_entries(GString *text, GstNppList list, gsize first, gsize end,
                            const Dialect *dialect) {
   for (gsize i = first; i < end; i++) {
-    GValue entry = gst_npp_list_get(list, i);
+    GValue entry;
+    gst_npp_list_get(list, i, &entry);
     if (i > first)
       g_string_append_c(text, dialect->separator);
     append_scalar(text, &entry, dialect);
