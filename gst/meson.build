@@ -14,8 +14,8 @@ plugin_sources = files(
   'results/record.c', 'results/regions.c', 'results/report.c', 'results/structure.c',
   'results/summary.c', 'results/text.c',
   'pairing/matcher.c', 'pairing/pairing.c', 'pairing/steering.c',
-  'base/backlog.c', 'base/base.c', 'base/idle.c', 'base/output.c', 'base/properties.c',
-  'base/settings.c',
+  'base/backlog.c', 'base/base.c', 'base/output.c', 'base/properties.c', 'base/settings.c',
+  'base/watchdog.c',
   'elements/statistics.c',
 )
 plugin_deps = [nppstats_dep, gst_dep, gst_base_dep, gst_video_dep, png_dep, gst_analytics_dep,

@@ -2,8 +2,8 @@
  * Whatever changes how frames are measured first drains those in flight. */
 #include "gst/base/base.h"
 
-#include "gst/base/idle.h"
 #include "gst/base/output.h"
+#include "gst/base/watchdog.h"
 #include "gst/debug.h"
 #include "gst/pairing/pairing.h"
 #include "gst/results/meta.h"
@@ -14,6 +14,8 @@
 
 /* Timestamps are rounded, so three frames at 30 fps can be a nanosecond short of 100 ms. */
 #define INTERVAL_TOLERANCE GST_USECOND
+/* Frames in flight are pushed out this long after the last input. */
+#define IDLE_TIME (2 * GST_MSECOND)
 
 /* What other threads have made out of date. */
 enum {
@@ -45,7 +47,7 @@ typedef struct {
   GstNppBackend backend;
   GstNppPairing *pairing; /* NULL in elements with no ref pad */
   GstNppOutput output;
-  GstNppIdle idle;
+  GstNppWatchdog idle;
   Stream stream;
 } GstNppBasePrivate, Self;
 
@@ -113,8 +115,7 @@ static GstBuffer *collect(Self *self) {
 }
 
 /* Pushes every frame in flight. */
-static void drain(gpointer data) {
-  Self *self = data;
+static void drain(Self *self) {
   GstNppMeter *meter = self->stream.meter;
   while (gst_npp_meter_count_in_flight(meter) && !g_atomic_int_get(&self->is_flushing) &&
          !has_failed(self)) {
@@ -124,6 +125,16 @@ static void drain(gpointer data) {
                                         gst_pad_push(self->transform->srcpad, buffer));
   }
   gst_npp_meter_discard(meter);
+}
+
+/* GstBaseTransform makes output only when input arrives. */
+static gboolean drain_when_idle(GstClockTime waited, gpointer data) {
+  Self *self = data;
+  GST_PAD_STREAM_LOCK(self->transform->sinkpad);
+  if (!gst_npp_watchdog_was_fed(&self->idle))
+    drain(self);
+  GST_PAD_STREAM_UNLOCK(self->transform->sinkpad);
+  return FALSE;
 }
 
 /* An error stays until a flush. */
@@ -139,8 +150,8 @@ static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **ou
   *output = gst_npp_meter_count_in_flight(self->stream.meter) > self->stream.frames_to_hold
                 ? collect(self)
                 : g_steal_pointer(&transform->queued_buf);
-  if (!*output && self->klass->passed)
-    self->klass->passed(BASE(self));
+  if (!*output && self->klass->set_busy)
+    self->klass->set_busy(BASE(self), FALSE);
   return *output ? GST_FLOW_OK : take_flow(self);
 }
 
@@ -275,7 +286,7 @@ static void init_stream(Self *self) {
 
 static gboolean stop(GstBaseTransform *transform) {
   Self *self = self_of(transform);
-  gst_npp_idle_stop(&self->idle);
+  gst_npp_watchdog_stop(&self->idle);
   clear_stream(&self->stream);
   init_stream(self);
   gst_npp_backend_stop(&self->backend);
@@ -360,7 +371,7 @@ static gboolean measure(Self *self, GstBuffer *buffer, GstNppTimes times,
       !GST_BUFFER_IS_DISCONT(buffer))
     stream->frames_to_hold = stream->settings->meter.max_in_flight - 1;
   if (stream->frames_to_hold)
-    gst_npp_idle_watch(&self->idle);
+    gst_npp_watchdog_start(&self->idle);
   return TRUE;
 }
 
@@ -403,6 +414,8 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
     return GST_FLOW_NOT_NEGOTIATED;
   g_autoptr(GError) error = NULL;
   GstNppTimes times = note_times(self, buffer);
+  if (self->klass->set_busy)
+    self->klass->set_busy(BASE(self), TRUE);
   flow = take_in(self, buffer, times, &error);
   if (error) {
     drain(self);
@@ -591,7 +604,7 @@ static void finalize(GObject *object) {
   g_clear_pointer(&self->pairing, gst_npp_pairing_free);
   gst_npp_backend_stop(&self->backend);
   clear_stream(&self->stream);
-  gst_npp_idle_clear(&self->idle);
+  gst_npp_watchdog_clear(&self->idle);
   gst_npp_settings_free(self->properties);
   g_mutex_clear(&self->backend.shared.lock);
   gst_npp_output_clear(&self->output);
@@ -606,9 +619,7 @@ static void gst_npp_base_init(GstNppBase *base) {
   g_mutex_init(&self->backend.shared.lock);
   gst_npp_output_init(&self->output);
   self->properties = gst_npp_settings_copy(&gst_npp_default_settings);
-  self->idle = (GstNppIdle){self->transform->sinkpad, drain, self};
-  g_mutex_init(&self->idle.lock);
-  g_cond_init(&self->idle.woken);
+  gst_npp_watchdog_init(&self->idle, "nppstats:idle", IDLE_TIME, drain_when_idle, self);
   init_stream(self);
   gst_base_transform_set_passthrough(self->transform, TRUE);
 }

@@ -25,8 +25,9 @@ struct _GstNppBaseClass {
 
   /* A buffer has been taken in, to be measured or not. */
   void (*received)(GstNppBase *base, const GstNppTimes *times);
-  /* Downstream has accepted all that was due, and the element waits for upstream again. */
-  void (*passed)(GstNppBase *base);
+  /* TRUE before that, and FALSE once downstream has accepted all that was due; not if it refuses.
+   */
+  void (*set_busy)(GstNppBase *base, gboolean is_busy);
 
   /* Receives each measured frame, in order, in place of the default message and log line. `meta`,
    * if that is wanted, has the common fields and takes more. */

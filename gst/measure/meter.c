@@ -323,8 +323,6 @@ const GstNppFrame *gst_npp_meter_submit(GstNppMeter *meter, const GstNppInput *i
     if (!gst_npp_geometry_place_detections(geometry, detections, error))
       return NULL;
   }
-  if (!gst_npp_geometry_check_bins(geometry, detections->len, error))
-    return NULL;
   while (!try_engine(meter, slot, input, partner, error)) {
     if (!gst_npp_backend_fall_back(meter->backend, meter->settings->backend, error))
       return NULL;

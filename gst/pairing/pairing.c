@@ -146,13 +146,15 @@ static guint dropping_capacity(const GstNppPairing *pairing) {
   return must_not_block ? DROPPING_CAPACITY : G_MAXUINT;
 }
 
-/* Only references that share their source with the frames can be what stops those. */
+/* Only references that share their source with the frames can be what stops those. Behind a muxer
+ * or a decodebin, the frames do not start at all until then. */
 static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
   Wait wait = {.is_of_room = TRUE};
   while (references_may_wait(pairing, pad)) {
     if (pairing->matcher.queue.length < BLOCKING_CAPACITY || dropping_capacity(pairing) < G_MAXUINT)
       return GST_FLOW_OK;
-    if (!wait_a_while(pairing, &wait) && source_is_shared(pairing)) {
+    if (!wait_a_while(pairing, &wait) &&
+        (source_is_shared(pairing) || pairing->frame_group == GST_GROUP_ID_INVALID)) {
       pairing->references_gave_up = TRUE;
       warn(pairing, "References are dropped, because holding them stops the frames from arriving. "
                     "Put a queue before the ref pad that is deeper than the other branch's delay");

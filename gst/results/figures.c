@@ -69,7 +69,9 @@ guint64 gst_npp_figure_of_bins(const GstNppFigure *figure, const GstNppStyle *st
 void gst_npp_figures_make_psnr(const GstNppStyle *style, double *errors, gsize length) {
   double peak = (1 << style->depth) - 1;
   for (gsize i = 0; i < length; i++)
-    errors[i] = 10 * log10(peak * peak / errors[i]);
+    errors[i] = peak * peak / errors[i];
+  for (gsize i = 0; i < length; i++)
+    errors[i] = 10 * log10(errors[i]);
 }
 
 static GValue of_totals(const GstNppFigure *figure, const GstNppStyle *style,

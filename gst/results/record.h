@@ -11,9 +11,10 @@ typedef struct {
   /* A number or a text; a pointer to a record; the GBytes of a list; or, with no type, a field that
    * this result lacks, which still has its column in a CSV log. */
   GValue value;
-  GType entry_type;   /* of a list: UINT64, UINT, INT, DOUBLE, BOOLEAN or STRING */
-  gboolean is_packed; /* a structure holds the list as its bytes, and not as an array */
-  gpointer lent;      /* see gst_npp_structure_lend() */
+  GType entry_type;     /* of a list: UINT64, UINT, INT, DOUBLE, BOOLEAN or STRING */
+  gboolean is_packed;   /* a structure holds the list as its bytes, and not as an array */
+  gboolean is_interned; /* of a list of texts: they are never freed, and need no copies */
+  gpointer lent;        /* see gst_npp_structure_lend() */
 } GstNppField;
 
 /* All zero is empty. One that is used again keeps its pattern, which makes its structures sooner.

@@ -28,6 +28,7 @@ G_STATIC_ASSERT(offsetof(NppStatsCells, x_steps) - offsetof(NppStatsCells, count
 static void add_places(GstNppRegions *regions, const GstNppFrame *frame, guint length) {
   GstNppRecord *record = &regions->record;
   const char **names = gst_npp_record_add_list(record, "name", G_TYPE_STRING, length, FALSE);
+  record->fields[0].is_interned = length == frame->detections->len;
   int *places[N_PLACES];
   for (guint i = 0; i < N_PLACES; i++)
     places[i] = gst_npp_record_add_list(record, gst_npp_region_places[i], G_TYPE_INT, length,
@@ -142,6 +143,22 @@ static void add_to_pool(uint64_t *pool, const NppStatsCells *cells) {
     pool[r] += cells->count[r];
     pool[length + r] += cells->diff_sum[r];
     pool[2 * length + r] += cells->diff_squares[r];
+  }
+}
+
+/* A GPU leaves the cells in no cache, as arrays too short for the processor to see coming. */
+void gst_npp_regions_prefetch(const GstNppFrame *frame) {
+  enum {
+    MOST_CELLS = 256,
+    CELLS_IN_A_LINE = 8
+  };
+  guint length = MIN(frame->geometry->n_mapped, MOST_CELLS);
+  for (guint c = 0; length && c < frame->geometry->n_components; c++) {
+    const NppStatsCells *cells = gst_npp_frame_cells(frame, c);
+    for (guint t = 0; t < G_N_ELEMENTS(totals); t++) {
+      for (guint r = 0; ARRAY(cells, t) && r < length; r += CELLS_IN_A_LINE)
+        __builtin_prefetch(ARRAY(cells, t) + r);
+    }
   }
 }
 

@@ -17,6 +17,8 @@ typedef struct {
   guint capacity; /* of the scratch, in regions */
 } GstNppRegions;
 
+void gst_npp_regions_prefetch(const GstNppFrame *frame);
+
 /* Fills the record from a frame that has regions. An empty one has zeros and NaNs. */
 void gst_npp_regions_describe(GstNppRegions *regions, const GstNppFrame *frame);
 void gst_npp_regions_clear(GstNppRegions *regions);

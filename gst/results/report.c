@@ -114,6 +114,7 @@ static void add_heading(const GstNppReport *report, const GstNppFrame *frame,
 GstNppRecord *gst_npp_report_describe(GstNppReport *report, const GstNppFrame *frame) {
   GstNppRecord *record = &report->record;
   GstNppSource sources[GST_NPP_MAX_COMPONENTS];
+  gst_npp_regions_prefetch(frame);
   gst_npp_record_truncate(record, 0);
   add_heading(report, frame, record);
   gst_npp_figures_add(record, &report->style, sources, read_roi(frame, sources));

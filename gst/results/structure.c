@@ -20,14 +20,19 @@ static gboolean is_present(const GstNppField *field) {
 /* GStreamer keeps the first two members of its arrays those of a GArray, for callers that peek.
  * Appending checks types for 12 ns an entry on Zen 5, where this takes 1: for three histograms,
  * more than the GPU takes to measure the frame. */
-static GValue new_array(GstNppList list) {
+static GValue new_array(const GstNppField *field) {
+  GstNppList list = gst_npp_field_get_list(field);
   GValue array = G_VALUE_INIT;
   GArray *entries = g_value_peek_pointer(gst_value_array_init(&array, list.length));
   GValue *values = (void *)entries->data;
   for (gsize i = 0; i < list.length; i++)
     gst_npp_list_get(list, i, &values[i]);
-  for (gsize i = 0; list.type == G_TYPE_STRING && i < list.length; i++)
-    values[i].data[0].v_pointer = g_strdup(values[i].data[0].v_pointer);
+  for (gsize i = 0; list.type == G_TYPE_STRING && i < list.length; i++) {
+    if (field->is_interned)
+      values[i].data[1].v_uint = G_VALUE_NOCOPY_CONTENTS | G_VALUE_INTERNED_STRING;
+    else
+      values[i].data[0].v_pointer = g_strdup(values[i].data[0].v_pointer);
+  }
   entries->len = list.length;
   return array;
 }
@@ -45,7 +50,7 @@ static gboolean fill_field(FieldName name, GValue *value, gpointer data) {
   else if (field->is_packed)
     g_bytes_ref(content);
   else if (field->entry_type)
-    *value = new_array(gst_npp_field_get_list(field));
+    *value = new_array(field);
   else if (G_VALUE_TYPE(value) == G_TYPE_POINTER)
     *value =
         (GValue){GST_TYPE_STRUCTURE, {{.v_pointer = gst_npp_structure_new(content, field->name)}}};
@@ -114,7 +119,7 @@ static void end_loan(gpointer data) {
 /* An array has no reference count, and its copies are deep. */
 void gst_npp_structure_lend(GstNppField *texts, GstNppField *keeper) {
   Loan *loan = g_new(Loan, 1);
-  *loan = (Loan){new_array(gst_npp_field_get_list(texts)), keeper->value.data[0].v_pointer};
+  *loan = (Loan){new_array(texts), keeper->value.data[0].v_pointer};
   texts->lent = g_value_peek_pointer(&loan->array);
   gsize size;
   gconstpointer entries = g_bytes_get_data(loan->bytes, &size);

@@ -3,5 +3,5 @@
 
 #include "gst/video/rectangle.h"
 
-/* Appends them, unclipped, to an array of GstNppRegion. Their labels are never freed. */
+/* Appends them, unclipped, to an array of GstNppRegion. Their labels are interned. */
 void gst_npp_detections_append(GstBuffer *buffer, GArray *regions);

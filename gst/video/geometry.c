@@ -16,14 +16,18 @@ NppStatsArea gst_npp_view_cover(const GstNppView *view, GstNppRectangle rectangl
   return (NppStatsArea){left, top, last_column + 1 - left, last_row + 1 - top};
 }
 
-NppStatsArea gst_npp_view_area(const GstNppView *view, GstNppRectangle visible,
-                               GstNppRectangle rectangle) {
+static inline NppStatsArea area_from(NppStatsArea corner, const GstNppView *view,
+                                     GstNppRectangle visible, GstNppRectangle rectangle) {
   rectangle.x += visible.x;
   rectangle.y += visible.y;
-  NppStatsArea corner = gst_npp_view_cover(view, visible);
   NppStatsArea area = gst_npp_view_cover(view, rectangle);
   return area.width ? (NppStatsArea){area.x - corner.x, area.y - corner.y, area.width, area.height}
                     : (NppStatsArea){0};
+}
+
+NppStatsArea gst_npp_view_area(const GstNppView *view, GstNppRectangle visible,
+                               GstNppRectangle rectangle) {
+  return area_from(gst_npp_view_cover(view, visible), view, visible, rectangle);
 }
 
 static guint find_or_add_view(GstNppGeometry *geometry, guint of_format) {
@@ -97,9 +101,10 @@ static NppStatsMeasure omitted_from_regions(const GstNppGeometry *geometry) {
 static void place_regions(const GstNppGeometry *geometry, guint view, const GArray *regions,
                           guint first, NppStatsArea *area) {
   const GstNppView own = *gst_npp_geometry_view(geometry, view);
+  NppStatsArea corner = gst_npp_view_cover(&own, geometry->visible);
   for (guint r = first; r < regions->len; r++, area++) {
-    *area = gst_npp_view_area(&own, geometry->visible,
-                              g_array_index(regions, GstNppRegion, r).rectangle);
+    *area = area_from(corner, &own, geometry->visible,
+                      g_array_index(regions, GstNppRegion, r).rectangle);
     area->omit = omitted_from_regions(geometry);
   }
 }
@@ -142,20 +147,27 @@ static void plan_every_pixel(GstNppGeometry *geometry, const GstNppScope *scope)
 /* Why the grid's cells must be areas, or NULL. A map has no bins, and cuts its rows evenly. */
 static const char *what_prevents_a_map(const GstNppGeometry *geometry) {
   if (geometry->choice.plan)
-    return "in this element";
+    return "in this element ";
   if (geometry->choice.region_measure & NPPSTATS_MEASURE_BINS)
-    return "with region-histograms";
-  return geometry->parity == GST_NPP_ALL_ROWS ? NULL : "for alternating fields";
+    return "with region-histograms ";
+  return geometry->parity == GST_NPP_ALL_ROWS ? NULL : "for alternating fields ";
 }
 
-static gboolean check_regions(const GstNppGeometry *geometry, guint n_detections, GError **error) {
+static gboolean check_limits(const GstNppGeometry *geometry, guint n_detections, GError **error) {
   guint count = count_fixed_areas(geometry) - 1 + n_detections;
-  if (count <= GST_NPP_MAX_REGIONS)
-    return TRUE;
   const char *cause = what_prevents_a_map(geometry);
-  return GST_NPP_BAD_SETTING(
-      error, "A frame has %u %sregions and detections, and %s%sthe limit is %d", count,
-      cause ? "cells, " : "", cause ? cause : "", cause ? " " : "", GST_NPP_MAX_REGIONS);
+  if (count > GST_NPP_MAX_REGIONS)
+    return GST_NPP_BAD_SETTING(
+        error, "A frame has %u %sregions and detections, and %sthe limit is %d", count,
+        cause ? "cells, " : "", cause ? cause : "", GST_NPP_MAX_REGIONS);
+  /* Percentiles need a count for every code value, however few the bins. */
+  guint length = MAX(geometry->choice.bins, 1u << geometry->format.depth);
+  return !(geometry->choice.region_measure & NPPSTATS_MEASURE_BINS) ||
+         (guint64)count * geometry->n_components * length <= MAX_REGION_COUNTS ||
+         GST_NPP_BAD_SETTING(error,
+                             "Bad region-histograms: %u regions of %u components with %u counts "
+                             "each are past the limit of %d counts",
+                             count, geometry->n_components, length, MAX_REGION_COUNTS);
 }
 
 static GstNppRectangle place_roi(GstNppRectangle roi, GstNppRectangle visible,
@@ -196,7 +208,7 @@ GstNppGeometry *gst_npp_geometry_new(const GstNppScope *scope, GstNppChoice choi
   add_components(geometry, scope->letters ? scope->letters : ~choice.unwanted);
   add_regions(geometry, scope);
   geometry->n_mapped = what_prevents_a_map(geometry) ? 0 : scope->grid_columns * scope->grid_rows;
-  if (!check_regions(geometry, 0, error)) {
+  if (!check_limits(geometry, 0, error)) {
     gst_npp_geometry_free(geometry);
     return NULL;
   }
@@ -217,7 +229,7 @@ void gst_npp_geometry_free(GstNppGeometry *geometry) {
 
 gboolean gst_npp_geometry_place_detections(GstNppGeometry *geometry, GArray *detections,
                                            GError **error) {
-  if (!check_regions(geometry, detections->len, error))
+  if (!check_limits(geometry, detections->len, error))
     return FALSE;
   for (guint r = 0; r < detections->len; r++) {
     GstNppRectangle *box = &g_array_index(detections, GstNppRegion, r).rectangle;
@@ -237,17 +249,4 @@ gboolean gst_npp_geometry_fits(const GstNppGeometry *geometry, GstNppRectangle v
   GstNppRectangle own = geometry->visible;
   return own.width == visible.width && own.height == visible.height &&
          own.x % columns == visible.x % columns && own.y % rows == visible.y % rows;
-}
-
-gboolean gst_npp_geometry_check_bins(const GstNppGeometry *geometry, guint n_detections,
-                                     GError **error) {
-  guint n_regions = geometry->regions->len + n_detections;
-  /* Percentiles need a count for every code value, however few the bins. */
-  guint length = MAX(geometry->choice.bins, 1u << geometry->format.depth);
-  return !(geometry->choice.region_measure & NPPSTATS_MEASURE_BINS) ||
-         (guint64)n_regions * geometry->n_components * length <= MAX_REGION_COUNTS ||
-         GST_NPP_BAD_SETTING(error,
-                             "Bad region-histograms: %u regions of %u components with %u counts "
-                             "each are past the limit of %d counts",
-                             n_regions, geometry->n_components, length, MAX_REGION_COUNTS);
 }

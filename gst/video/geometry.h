@@ -78,10 +78,6 @@ gboolean gst_npp_geometry_fits(const GstNppGeometry *geometry, GstNppRectangle v
 gboolean gst_npp_geometry_place_detections(GstNppGeometry *geometry, GArray *detections,
                                            GError **error);
 
-/* Refuses histograms of more regions than a result may hold. */
-gboolean gst_npp_geometry_check_bins(const GstNppGeometry *geometry, guint n_detections,
-                                     GError **error);
-
 /* The view's pixels that cover a rectangle of the whole frame. */
 NppStatsArea gst_npp_view_cover(const GstNppView *view, GstNppRectangle rectangle);
 

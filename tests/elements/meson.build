@@ -76,3 +76,8 @@ if get_option('b_sanitize') == 'none'
   test('elements-limits', find_program('test_limits.py'), env: script_env, depends: plugin,
     suite: 'elements', timeout: 300)
 endif
+# The system's Python loads the plugin, so it needs the system's GStreamer and no sanitizer.
+if get_option('b_sanitize') == 'none' and gst_dep.get_variable('prefix') == '/usr'
+  test('elements-numpy', find_program('test_numpy.py'), env: script_env, depends: plugin,
+    suite: 'elements')
+endif

@@ -4,6 +4,8 @@
 #define SOURCE                                                                                     \
   "videotestsrc pattern=ball num-buffers=%d ! video/x-raw,format=I420,width=64,height=48"
 #define SHORT_TIMEOUT "ref-timeout=300000000"
+/* For waits of six timeouts that are meant to run out. */
+#define SHORTER_TIMEOUT "ref-timeout=50000000"
 /* Long enough for a thread to have reached its wait; a test passes either way. */
 #define SETTLE_MICROSECONDS 50000
 
@@ -232,7 +234,7 @@ GST_START_TEST(a_tee_without_queues_pairs_if_the_reference_comes_first) {
 GST_END_TEST
 
 GST_START_TEST(a_tee_without_queues_warns_if_the_frame_comes_first) {
-  RUN(rig, PATH, SHORT_TIMEOUT, SOURCE " ! tee name=t t.src_0 ! e.sink t.src_1 ! e.ref", 20);
+  RUN(rig, PATH, SHORTER_TIMEOUT, SOURCE " ! tee name=t t.src_0 ! e.sink t.src_1 ! e.ref", 20);
   rig_expect(rig, GST_MESSAGE_WARNING, "*put a queue before the sink pad*");
   assert_fields(rig_next_summary(rig), "pairs=0, unpaired=20");
 }
@@ -242,10 +244,57 @@ GST_END_TEST
 #define DELAY "queue max-size-time=0 min-threshold-buffers=50"
 
 GST_START_TEST(too_short_a_queue_before_ref_gets_a_warning) {
-  RUN(rig, PATH, SHORT_TIMEOUT,
+  RUN(rig, PATH, SHORTER_TIMEOUT,
       SOURCE " ! tee name=t t. ! " DELAY " ! e.sink t. ! queue max-size-buffers=5 ! e.ref", 120);
   rig_expect(rig, GST_MESSAGE_WARNING, "*Put a queue before the ref pad*");
   assert_fields(rig_next_summary(rig), "frames=120");
+}
+GST_END_TEST
+
+GST_START_TEST(too_short_a_queue_gets_a_warning_before_the_frames_have_started) {
+  RUN(rig, PATH_CPU, SHORTER_TIMEOUT,
+      SOURCE " ! tee name=t t. ! " DELAY
+             " ! decodebin ! e.sink t. ! queue max-size-buffers=5 ! e.ref",
+      120);
+  rig_expect(rig, GST_MESSAGE_WARNING, "*Put a queue before the ref pad*");
+  assert_fields(rig_next_summary(rig), "frames=120");
+}
+GST_END_TEST
+
+static GstPadProbeReturn stall_once(GstPad *pad, GstPadProbeInfo *info, gpointer unused) {
+  if (GST_BUFFER_OFFSET(GST_PAD_PROBE_INFO_BUFFER(info)) == 3)
+    g_usleep(G_USEC_PER_SEC * 3 / 2);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST(references_outwait_a_separate_source_and_a_stall_downstream) {
+  static const char *const cases[][2] = {
+      {SOURCE " ! e.sink videotestsrc pattern=ball num-buffers=20 ! "
+              "video/x-raw,format=I420,width=64,height=48 ! e.ref",
+       "sink"},
+      {SOURCE " ! tee name=t t. ! queue ! e.sink t. ! queue ! e.ref", "src"},
+  };
+  g_autofree char *inputs = g_strdup_printf(cases[__i__][0], 20);
+  g_autoptr(Rig) rig =
+      rig_new_stopped("npperror name=e backend=cpu ref-timeout=200000000 ! fakesink %s", inputs);
+  g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(rig->element), "e");
+  g_autoptr(GstPad) own = gst_element_get_static_pad(element, cases[__i__][1]);
+  g_autoptr(GstPad) pad = GST_PAD_IS_SINK(own) ? gst_pad_get_peer(own) : gst_object_ref(own);
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, stall_once, NULL, NULL);
+  gst_element_set_state(rig->element, GST_STATE_PLAYING);
+  g_autoptr(GstMessage) end = gst_bus_timed_pop_filtered(
+      rig->bus, PATIENCE, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
+  fail_unless_equals_int(GST_MESSAGE_TYPE(end), GST_MESSAGE_EOS);
+}
+GST_END_TEST
+
+GST_START_TEST(live_references_from_the_frames_own_source_are_all_kept) {
+  RUN(rig, PATH_CPU, "",
+      "videotestsrc is-live=true pattern=ball num-buffers=%d ! "
+      "video/x-raw,width=64,height=48,framerate=200/1 ! "
+      "tee name=t t. ! queue max-size-time=0 ! e.ref t. ! " DELAY " ! e.sink",
+      70);
+  assert_fields(rig_next_summary(rig), "pairs=70, mse=0");
 }
 GST_END_TEST
 
@@ -414,6 +463,9 @@ static void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_tee_without_queues_pairs_if_the_reference_comes_first, 0, backends);
   tcase_add_loop_test(tests, a_tee_without_queues_warns_if_the_frame_comes_first, 0, backends);
   tcase_add_loop_test(tests, too_short_a_queue_before_ref_gets_a_warning, 0, backends);
+  tcase_add_test(tests, too_short_a_queue_gets_a_warning_before_the_frames_have_started);
+  tcase_add_loop_test(tests, references_outwait_a_separate_source_and_a_stall_downstream, 0, 2);
+  tcase_add_test(tests, live_references_from_the_frames_own_source_are_all_kept);
   tcase_add_test(tests, a_deep_queue_pairs_every_frame_however_slow_the_other_branch);
   tcase_add_test(tests, endless_references_do_not_hold_back_the_end);
   tcase_add_test(tests, live_frames_stop_waiting_for_references_that_are_far_behind);

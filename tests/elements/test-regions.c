@@ -82,6 +82,22 @@ GST_START_TEST(a_region_histogram_in_bytes_keeps_the_type_of_its_counts) {
 }
 GST_END_TEST
 
+GST_START_TEST(the_motion_of_nppwatch_can_be_bytes) {
+  g_autoptr(Rig) rig = rig_new(PATH, "nppwatch region-format=bytes grid=2x1 attach-meta=true");
+  feed_set_format(&rig->frames, "GRAY8", 16, 12);
+  for (int n = 0; n < 2; n++) {
+    feed_push_flat(&rig->frames, 99);
+    g_autoptr(GstBuffer) frame = gst_harness_pull(rig->frames.harness);
+    g_autoptr(GstStructure) result = NULL;
+    gst_structure_get(
+        gst_custom_meta_get_structure(gst_buffer_get_custom_meta(frame, "GstNppStatsMeta")),
+        GST_OBJECT_NAME(rig->element), GST_TYPE_STRUCTURE, &result, NULL);
+    assert_fields(regions_of(result), "name=<r0c0,r0c1>, moving=<false,false>");
+    ASSERT_BYTES(regions_of(result), "motion", double, 0, 0);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(names_beside_bytes_outlive_their_grid_and_their_element) {
   Rig *rig = rig_new(PATH, "nppsum region-format=bytes grid=2x1 attach-meta=true");
   feed_set_format(&rig->frames, "GRAY8", 4, 2);
@@ -188,6 +204,7 @@ static void add_tests(TCase *tests) {
   add_on_every_path(tests, the_most_regions_each_get_their_own_pixel);
   add_on_every_path(tests, numeric_columns_can_be_bytes);
   add_on_every_path(tests, a_region_histogram_in_bytes_keeps_the_type_of_its_counts);
+  add_on_every_path(tests, the_motion_of_nppwatch_can_be_bytes);
   add_on_every_path(tests, names_beside_bytes_outlive_their_grid_and_their_element);
   add_on_every_path(tests, each_frame_has_its_own_detections);
 #ifdef HAVE_GST_ANALYTICS

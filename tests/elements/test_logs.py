@@ -39,6 +39,26 @@ class Logs(PipelineTest):
         self.assertEqual(second["regions"]["name"], ["in", "out"])
         self.assertEqual(second["regions"]["y-mean"], [235, None])
 
+    def test_a_log_is_the_same_whatever_the_region_format(self):
+        element = "nppstats grid=3x2 regions=out=99,0,2,2"
+        for name in ("log.jsonl", "log.csv"):
+            self.launch(
+                pipeline(
+                    f"{element} location=array-{name} ! "
+                    f"{element} region-format=bytes location=bytes-{name}"
+                )
+            )
+            arrays, packed = (self.folder / f"{form}-{name}" for form in ("array", "bytes"))
+            self.assertIn("r1c2", arrays.read_text())
+            self.assertEqual(arrays.read_bytes(), packed.read_bytes())
+
+    def test_the_debug_log_tells_the_caps_and_the_backend(self):
+        output = self.launch(
+            pipeline("nppsum backend=cpu"), env=os.environ | {"GST_DEBUG": "nppstats:4"}
+        )
+        self.assertRegex(output, r"negotiated video/x-raw.*I420")
+        self.assertIn("backend: the CPU", output)
+
     def test_csv_has_the_same_numbers_in_fixed_columns_and_a_row_for_each_region(self):
         element = "nppstats grid=2x1 bins=3 region-histograms=true"
         self.launch(

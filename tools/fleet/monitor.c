@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "gst/elements/watch/silence.h"
 #include "gst/locking.h"
+#include "gst/silence.h"
 #include "tools/common/result.h"
 
 /* Long enough to even out the bursts in which frames cross a network. */
@@ -25,14 +25,14 @@ struct Monitor {
   char *last_problem;
   gboolean is_connected;
   GstClockTime connected_at;
-  WatchSilence silence;
+  GstNppSilence silence;
   GstClockTime last_running_time;
   GstClockTime rate_since;
   guint64 rate_frames;
 };
 
 static gint64 to_wall_clock(GstClockTime time) {
-  return g_get_real_time() - GST_CLOCK_DIFF(time, watch_now()) / GST_USECOND;
+  return g_get_real_time() - GST_CLOCK_DIFF(time, gst_npp_now()) / GST_USECOND;
 }
 
 Monitor *monitor_new(const char *camera, GstClockTime timeout, EventLog *log) {
@@ -42,7 +42,7 @@ Monitor *monitor_new(const char *camera, GstClockTime timeout, EventLog *log) {
   monitor->log = log;
   monitor->status = (CameraStatus){.camera = camera, .lag = NAN};
   monitor->open_events = g_array_new(FALSE, FALSE, sizeof(OpenEvent));
-  monitor->silence.since = monitor->rate_since = watch_now();
+  monitor->silence.since = monitor->rate_since = gst_npp_now();
   return monitor;
 }
 
@@ -115,7 +115,7 @@ static void forget_picture(Monitor *monitor) {
 void monitor_connect(Monitor *monitor) {
   GST_NPP_HOLD(&monitor->lock);
   monitor->status.reconnections += monitor->connected_at != 0;
-  monitor->connected_at = watch_now();
+  monitor->connected_at = gst_npp_now();
   monitor->is_connected = TRUE;
 }
 
@@ -130,7 +130,7 @@ void monitor_disconnect(Monitor *monitor, const char *reason) {
 
 void monitor_stop(Monitor *monitor) {
   GST_NPP_HOLD(&monitor->lock);
-  end_events(monitor, TRUE, watch_now(), "stopped");
+  end_events(monitor, TRUE, gst_npp_now(), "stopped");
   monitor->status.frame_rate = 0;
 }
 
@@ -138,7 +138,7 @@ void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag) {
   GST_NPP_HOLD(&monitor->lock);
   if (!monitor->is_connected)
     return;
-  monitor->silence.since = watch_now();
+  monitor->silence.since = gst_npp_now();
   monitor->last_running_time = running_time;
   monitor->status.frames++;
   monitor->status.lag = lag;
@@ -172,7 +172,7 @@ void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent,
                   const char *decoder) {
   GST_NPP_HOLD(&monitor->lock);
   CameraStatus *status = &monitor->status;
-  if (watch_now() >= watch_silence_deadline(monitor->silence, grace) &&
+  if (gst_npp_now() >= gst_npp_silence_deadline(monitor->silence, grace) &&
       !status->events[WATCH_NO_SIGNAL].open) {
     const char *reason = monitor->last_problem ? monitor->last_problem : why_silent;
     g_autoptr(GstStructure) event = new_event(WATCH_NO_SIGNAL, "start", reason);
@@ -181,7 +181,7 @@ void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent,
   }
   if (has_frames(monitor) && !status->events[WATCH_NO_SIGNAL].open)
     status->decoder = decoder;
-  GstClockTime elapsed = watch_now() - monitor->rate_since;
+  GstClockTime elapsed = gst_npp_now() - monitor->rate_since;
   if (elapsed >= RATE_PERIOD) {
     status->frame_rate =
         (double)(status->frames - monitor->rate_frames) * GST_SECOND / (double)elapsed;
@@ -194,8 +194,8 @@ ConnectionHealth monitor_get_health(Monitor *monitor) {
   GST_NPP_HOLD(&monitor->lock);
   return (ConnectionHealth){
       .has_frames = has_frames(monitor),
-      .duration = watch_now() - monitor->connected_at,
-      .silence = watch_now() - MAX(monitor->silence.since, monitor->connected_at),
+      .duration = gst_npp_now() - monitor->connected_at,
+      .silence = gst_npp_now() - MAX(monitor->silence.since, monitor->connected_at),
       .lag = monitor->status.lag,
   };
 }

@@ -13,10 +13,9 @@
 #include "gst/elements/watch/watch.h"
 
 #include "gst/base/properties.h"
+#include "gst/base/watchdog.h"
 #include "gst/elements/watch/report.h"
-#include "gst/elements/watch/silence.h"
 #include "gst/elements/watch/tiles.h"
-#include "gst/elements/watch/watchdog.h"
 #include "gst/locking.h"
 #include "gst/upstream.h"
 #include "gst/video/caps.h"
@@ -31,9 +30,9 @@ typedef struct {
 struct _GstNppWatch {
   GstNppBase parent;
   Settings settings; /* under the object lock */
-  Watchdog *watchdog;
+  GstNppWatchdog watchdog;
   WatchTiles *tiles;
-  int is_delivering; /* atomic: the latest buffer has not been seen to pass */
+  int is_busy; /* atomic: the latest buffer has not been seen to pass */
 
   /* The streaming thread and the watchdog both raise events. This guards the rest. */
   GMutex lock;
@@ -84,7 +83,7 @@ static guint64 elapsed_at(const GstNppWatch *self, const WatchMoment *moment) {
   guint64 period = self->judged_end.elapsed - last->elapsed;
   if (period > 0 || GST_CLOCK_TIME_IS_VALID(moment->running_time))
     return last->elapsed + period * (moment->frame - last->frame);
-  return last->elapsed + (watch_now() - self->judged_at);
+  return last->elapsed + (gst_npp_now() - self->judged_at);
 }
 
 /* ---- Events ---- */
@@ -109,25 +108,25 @@ static void end_silence(GstNppWatch *self, const WatchMoment *at) {
   if (!self->is_silent)
     return;
   self->is_silent = FALSE;
-  guint64 duration = watch_now() - self->silence.elapsed;
+  guint64 duration = gst_npp_now() - self->silence.elapsed;
   WatchMoment end = at ? *at : later(self->silence, duration, 0);
   raise_event(&(WatchEvent){WATCH_NO_SIGNAL, FALSE, end, duration}, self);
 }
 
-static void start_silence(guint64 waited, gpointer data) {
+static gboolean start_silence(GstClockTime waited, gpointer data) {
   GstNppWatch *self = data;
-  guint64 began = watch_now() - waited;
+  guint64 began = gst_npp_now() - waited;
   GstClockTime running_time = gst_element_get_current_running_time(GST_ELEMENT(self));
   GstPad *sink = GST_BASE_TRANSFORM_SINK_PAD(self);
   /* A buffer that is stuck downstream is not the source's fault. */
-  if (g_atomic_int_get(&self->is_delivering) && gst_npp_pad_is_busy(sink))
-    return;
+  if (g_atomic_int_get(&self->is_busy) && gst_npp_pad_is_busy(sink))
+    return TRUE;
   /* A network source that has not connected yet has no pad to ask, and counts as live. */
   if (!gst_npp_upstream_is_live(sink, TRUE))
-    return;
+    return TRUE;
   GST_NPP_HOLD(&self->lock);
   if (self->is_silent || self->has_ended)
-    return;
+    return TRUE;
   /* Nothing is known of a picture that does not come. */
   close_events(self);
   self->is_silent = TRUE;
@@ -136,6 +135,7 @@ static void start_silence(guint64 waited, gpointer data) {
   if (!GST_CLOCK_TIME_IS_VALID(self->silence.running_time) && GST_CLOCK_TIME_IS_VALID(running_time))
     self->silence.running_time = running_time - MIN(waited, running_time);
   raise_event(&(WatchEvent){WATCH_NO_SIGNAL, TRUE, self->silence}, self);
+  return TRUE;
 }
 
 /* ---- The stream ---- */
@@ -147,8 +147,6 @@ static WatchMoment moment_of(const GstNppTimes *times) {
 static void received(GstNppBase *base, const GstNppTimes *times) {
   GstNppWatch *self = GST_NPP_WATCH(base);
   WatchMoment start = moment_of(times);
-  watchdog_feed(self->watchdog);
-  g_atomic_int_set(&self->is_delivering, TRUE);
   GST_NPP_HOLD(&self->lock);
   self->has_ended = FALSE;
   end_silence(self, &start);
@@ -156,10 +154,10 @@ static void received(GstNppBase *base, const GstNppTimes *times) {
       later(start, GST_CLOCK_TIME_IS_VALID(times->duration) ? times->duration : 0, 1);
 }
 
-static void passed(GstNppBase *base) {
+static void set_busy(GstNppBase *base, gboolean is_busy) {
   GstNppWatch *self = GST_NPP_WATCH(base);
-  watchdog_feed(self->watchdog);
-  g_atomic_int_set(&self->is_delivering, FALSE);
+  gst_npp_watchdog_feed(&self->watchdog);
+  g_atomic_int_set(&self->is_busy, is_busy);
 }
 
 static void measured(GstNppBase *base, const GstNppFrame *frame, GstNppRecord *meta) {
@@ -179,7 +177,7 @@ static void measured(GstNppBase *base, const GstNppFrame *frame, GstNppRecord *m
   self->has_judged = TRUE;
   self->judged = seen.start;
   self->judged_end = seen.end;
-  self->judged_at = watch_now();
+  self->judged_at = gst_npp_now();
 
   watch_health_judge(self->health, &thresholds, &seen);
   if (meta)
@@ -192,7 +190,7 @@ static void reset(GstNppBase *base) {
   GST_NPP_HOLD(&self->lock);
   close_events(self);
   if (self->has_ended)
-    watchdog_feed(self->watchdog);
+    gst_npp_watchdog_feed(&self->watchdog);
   self->has_ended = FALSE;
 }
 
@@ -220,9 +218,9 @@ static gboolean stop(GstBaseTransform *transform) {
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange transition) {
   GstNppWatch *self = GST_NPP_WATCH(element);
   if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
-    watchdog_play(self->watchdog);
+    gst_npp_watchdog_start(&self->watchdog);
   else if (GST_STATE_TRANSITION_NEXT(transition) != GST_STATE_PLAYING)
-    watchdog_pause(self->watchdog);
+    gst_npp_watchdog_stop(&self->watchdog);
   return GST_ELEMENT_CLASS(gst_npp_watch_parent_class)->change_state(element, transition);
 }
 
@@ -269,7 +267,7 @@ static void set_property(GObject *object, guint id, const GValue *value, GParamS
   GstNppWatch *self = GST_NPP_WATCH(object);
   gst_npp_property_set(object, &properties[id - 1], &self->settings, value);
   if (g_str_equal(spec->name, "timeout"))
-    watchdog_set_timeout(self->watchdog, g_value_get_uint64(value));
+    gst_npp_watchdog_set_timeout(&self->watchdog, g_value_get_uint64(value));
 }
 
 static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
@@ -280,7 +278,7 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
 
 static void finalize(GObject *object) {
   GstNppWatch *self = GST_NPP_WATCH(object);
-  watchdog_free(self->watchdog);
+  gst_npp_watchdog_clear(&self->watchdog);
   watch_health_free(self->health);
   watch_tiles_free(self->tiles);
   g_mutex_clear(&self->lock);
@@ -289,8 +287,7 @@ static void finalize(GObject *object) {
 
 static void gst_npp_watch_init(GstNppWatch *self) {
   self->settings = default_settings();
-  self->watchdog = watchdog_new(start_silence, self);
-  watchdog_set_timeout(self->watchdog, self->settings.timeout);
+  gst_npp_watchdog_init(&self->watchdog, "nppwatch", DEFAULT_TIMEOUT, start_silence, self);
   self->tiles = watch_tiles_new();
   self->health = watch_health_new(raise_event, self);
   g_mutex_init(&self->lock);
@@ -320,7 +317,7 @@ static void gst_npp_watch_class_init(GstNppWatchClass *class) {
   base->columns = watch_report_list_columns();
   base->skips_bottom_fields = TRUE;
   base->received = received;
-  base->passed = passed;
+  base->set_busy = set_busy;
   base->measured = measured;
   base->reset = reset;
   base->finish = finish;
