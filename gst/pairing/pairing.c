@@ -3,6 +3,7 @@
 #include "gst/debug.h"
 #include "gst/locking.h"
 #include "gst/pairing/steering.h"
+#include "gst/silence.h"
 #include "gst/upstream.h"
 #include "gst/video/caps.h"
 
@@ -37,13 +38,14 @@ struct GstNppPairing {
    * Frames wait for that, so that the first is not compared with `previous`. */
   gboolean is_awaited;
   gboolean is_stopping;
-  gint64 resumed_at; /* no wait counts from before the last change of state */
-  guint seeks;       /* under way: the references may still be from before them */
+  GstClockTime resumed_at; /* no wait counts from before the last change of state */
+  guint seeks;             /* under way: the references may still be from before them */
 
   guint64 frame_index;
   gboolean frames_flushing, frames_ended, frames_gave_up;
   gboolean references_flushing, references_gave_up;
   gboolean references_are_live;
+  GstClockTime reference_at; /* when the latest was queued */
   guint frame_group, reference_group;
   gboolean warned_of_timestamps;
 
@@ -100,18 +102,20 @@ typedef struct {
   gboolean is_urgent;  /* one timeout, and not several */
   gboolean is_strict;  /* in all, and not since the other input last got on */
   gboolean is_of_room; /* frames that are held up downstream are ordinary back pressure */
-  gint64 since;        /* on the monotonic clock; 0 to start afresh */
+  GstClockTime since;  /* on the monotonic clock; 0 to start afresh */
 } Wait;
 
 /* Waits for a change or the deadline, and is FALSE once that has passed. */
 static gboolean wait_a_while(GstNppPairing *pairing, Wait *wait) {
   if (!wait->since)
-    wait->since = g_get_monotonic_time();
+    wait->since = gst_npp_now();
   GstClockTime limit =
       MAX(pairing->timeout * (wait->is_urgent ? 1 : PATIENT_TIMEOUTS), SHORTEST_TIMEOUT);
-  gint64 deadline = MAX(wait->since, pairing->resumed_at) + (gint64)GST_TIME_AS_USECONDS(limit);
-  if (g_get_monotonic_time() < deadline) {
-    if (g_cond_wait_until(&pairing->changed, &pairing->lock, deadline) && !wait->is_strict)
+  GstClockTime deadline = MAX(wait->since, pairing->resumed_at) + limit;
+  if (gst_npp_now() < deadline) {
+    if (g_cond_wait_until(&pairing->changed, &pairing->lock,
+                          (gint64)GST_TIME_AS_USECONDS(deadline)) &&
+        !wait->is_strict)
       wait->since = 0;
     return TRUE;
   }
@@ -150,6 +154,9 @@ static guint dropping_capacity(const GstNppPairing *pairing) {
  * or a decodebin, the frames do not start at all until then. */
 static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
   Wait wait = {.is_of_room = TRUE};
+  /* References that have dried up by themselves show that it was the source that stood still. */
+  if (gst_npp_now() - pairing->reference_at > MAX(pairing->timeout, SHORTEST_TIMEOUT))
+    pairing->references_gave_up = FALSE;
   while (references_may_wait(pairing, pad)) {
     if (pairing->matcher.queue.length < BLOCKING_CAPACITY || dropping_capacity(pairing) < G_MAXUINT)
       return GST_FLOW_OK;
@@ -182,6 +189,7 @@ static GstFlowReturn chain(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
   }
   GstNppMoment moment = gst_npp_moment_new(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer),
                                            &pairing->segment, &pairing->info);
+  pairing->reference_at = gst_npp_now();
   gst_npp_matcher_add(&pairing->matcher, (GstNppReference){buffer, pairing->info, moment});
   if (pairing->frames_gave_up && is_worth_waiting_again(pairing))
     pairing->frames_gave_up = FALSE;
@@ -391,7 +399,7 @@ void gst_npp_pairing_prepare_state(GstNppPairing *pairing, GstStateChange change
   if (change == GST_STATE_CHANGE_READY_TO_PAUSED)
     start(pairing);
   pairing->is_stopping |= change == GST_STATE_CHANGE_PAUSED_TO_READY;
-  pairing->resumed_at = g_get_monotonic_time();
+  pairing->resumed_at = gst_npp_now();
   g_cond_broadcast(&pairing->changed);
 }
 

@@ -261,8 +261,8 @@ GST_START_TEST(too_short_a_queue_gets_a_warning_before_the_frames_have_started) 
 }
 GST_END_TEST
 
-static GstPadProbeReturn stall_once(GstPad *pad, GstPadProbeInfo *info, gpointer unused) {
-  if (GST_BUFFER_OFFSET(GST_PAD_PROBE_INFO_BUFFER(info)) == 3)
+static GstPadProbeReturn stall_once(GstPad *pad, GstPadProbeInfo *info, gpointer frame) {
+  if (GST_BUFFER_OFFSET(GST_PAD_PROBE_INFO_BUFFER(info)) == GPOINTER_TO_UINT(frame))
     g_usleep(G_USEC_PER_SEC * 3 / 2);
   return GST_PAD_PROBE_OK;
 }
@@ -280,11 +280,25 @@ GST_START_TEST(references_outwait_a_separate_source_and_a_stall_downstream) {
   g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(rig->element), "e");
   g_autoptr(GstPad) own = gst_element_get_static_pad(element, cases[__i__][1]);
   g_autoptr(GstPad) pad = GST_PAD_IS_SINK(own) ? gst_pad_get_peer(own) : gst_object_ref(own);
-  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, stall_once, NULL, NULL);
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, stall_once, GUINT_TO_POINTER(3), NULL);
   gst_element_set_state(rig->element, GST_STATE_PLAYING);
   g_autoptr(GstMessage) end = gst_bus_timed_pop_filtered(
       rig->bus, PATIENCE, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
   fail_unless_equals_int(GST_MESSAGE_TYPE(end), GST_MESSAGE_EOS);
+}
+GST_END_TEST
+
+GST_START_TEST(pairs_resume_after_an_outage_of_the_common_source) {
+  g_autoptr(Rig) rig =
+      rig_new_stopped("npperror name=e backend=cpu ref-timeout=100000000 ! fakesink " SOURCE
+                      " ! tee name=t t. ! queue max-size-time=0 ! e.ref t. ! " DELAY " ! e.sink",
+                      300);
+  g_autoptr(GstElement) tee = gst_bin_get_by_name(GST_BIN(rig->element), "t");
+  g_autoptr(GstPad) pad = gst_element_get_static_pad(tee, "sink");
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, stall_once, GUINT_TO_POINTER(60), NULL);
+  gst_element_set_state(rig->element, GST_STATE_PLAYING);
+  /* Of the 50 that wait during the outage, 32 are kept. */
+  fail_unless(whole(rig_next_summary(rig), "pairs") >= 280);
 }
 GST_END_TEST
 
@@ -465,6 +479,7 @@ static void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, too_short_a_queue_before_ref_gets_a_warning, 0, backends);
   tcase_add_test(tests, too_short_a_queue_gets_a_warning_before_the_frames_have_started);
   tcase_add_loop_test(tests, references_outwait_a_separate_source_and_a_stall_downstream, 0, 2);
+  tcase_add_test(tests, pairs_resume_after_an_outage_of_the_common_source);
   tcase_add_test(tests, live_references_from_the_frames_own_source_are_all_kept);
   tcase_add_test(tests, a_deep_queue_pairs_every_frame_however_slow_the_other_branch);
   tcase_add_test(tests, endless_references_do_not_hold_back_the_end);
