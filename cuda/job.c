@@ -16,7 +16,7 @@ typedef struct {
   /* Result slots, bins and cell totals, then the tables of planes and tiles. */
   CudaBuffer pinned;
   RawResults results;
-  uint64_t tag;
+  Launch launch;
   size_t collected_tiles;
   uint32_t collected_windows; /* of the next tile, after its first */
 } Job;
@@ -136,7 +136,7 @@ static gboolean queue(Job *job, const Plan *plan, GError **error) {
   if (!attach_memory(job, plan, &schedule, error) ||
       !nppstats_launch(engine->gpu, &schedule.grid, &schedule.launch, engine->stream, error))
     return FALSE;
-  job->tag = schedule.launch.tag;
+  job->launch = schedule.launch;
   return TRUE;
 }
 
@@ -170,7 +170,7 @@ static bool take_slot(const Slot *slot, uint64_t tag, uint64_t *value) {
 static bool collect_totals(const Job *job, size_t index, const Slot *slot) {
   const Tile *tile = &ITEMS(job->tiles, Tile)[index];
   RawTotals *totals = &ITEMS(job->totals, RawTotals)[ITEMS(job->tile_totals, size_t)[index]];
-  const uint64_t tag = job->tag;
+  const uint64_t tag = job->launch.tag;
   G_STATIC_ASSERT(sizeof(RawTotals) == RAW_WORDS * sizeof(uint64_t));
   uint64_t *words = (uint64_t *)(void *)totals;
   for (uint64_t rows = tile->words; rows; rows &= rows - 1) {
@@ -179,6 +179,28 @@ static bool collect_totals(const Job *job, size_t index, const Slot *slot) {
   }
   for (size_t channel = 1; channel < ITEMS(job->planes, Plane)[tile->plane].channels; channel++)
     totals[channel].word[RAW_COUNT] = totals[0].word[RAW_COUNT];
+  return true;
+}
+
+/* Puts them where packed bins would have arrived. */
+static bool collect_bins(const Job *job, const Tile *tile, const Slot *slots) {
+  const uint64_t tag = job->launch.tag;
+  unsigned channels = ITEMS(job->planes, Plane)[tile->plane].measured_channels;
+  for (; channels; channels &= channels - 1) {
+    size_t channel = __builtin_ctz(channels);
+    uint32_t count = job->launch.bins[channel].count;
+    uint32_t *bins = (uint32_t *)(uintptr_t)job->launch.bins[channel].results + tile->bins;
+    const Slot *slot = slots + channel * BIN_SLOTS;
+    for (uint32_t bin = 0; bin < count; bin += 2) {
+      uint64_t pair = 0;
+      __builtin_prefetch(slot + BIN_SLOTS);
+      if (!take_slot(slot++, tag, &pair))
+        return false;
+      bins[bin] = (uint32_t)pair;
+      if (bin + 1 < count)
+        bins[bin + 1] = pair >> 32;
+    }
+  }
   return true;
 }
 
@@ -194,11 +216,14 @@ static bool collect_tile(Job *job, size_t index) {
   uint64_t count = 0;
   for (; job->collected_windows + 1 < tile->windows; job->collected_windows++) {
     const Slot *later = slots + __builtin_popcountll(tile->words) + job->collected_windows;
-    if (!take_slot(later, job->tag, &count))
+    if (!take_slot(later, job->launch.tag, &count))
       return false;
   }
-  if (tile->flags & TILE_IS_MAP ? !take_slot(slots, job->tag, &count)
+  if (tile->flags & TILE_IS_MAP ? !take_slot(slots, job->launch.tag, &count)
                                 : !collect_totals(job, index, slots))
+    return false;
+  if (sends_bins_in_slots(&job->launch, tile) &&
+      !collect_bins(job, tile, slots + __builtin_popcountll(tile->words)))
     return false;
   job->collected_windows = 0;
   return true;

@@ -13,6 +13,9 @@ enum {
   TILE_WORDS = NPPSTATS_MAX_CHANNELS * RAW_WORDS,
   BYTE_VALUES = 256,
   WARP_LANES = 32,
+  /* Up to BYTE_VALUES bins of a channel reach the host in slots, two in each, which spares the GPU
+   * a fence. More go packed, which spares the host their unpacking. */
+  BIN_SLOTS = BYTE_VALUES / 2,
   PREFETCH_EVERY_RUN = 256,
   /* Above what the largest image needs. A power of two. */
   MAX_PARTS = 1 << 14,
@@ -82,7 +85,7 @@ typedef struct {
    * A map with several parts then has a table for each window. */
   uint32_t scratch;
   /* Its first slot there: one for each word, then one for each later window. A window's first slot
-   * arrives after its bins or cells. */
+   * arrives after its packed bins or cells. Bins in slots follow, BIN_SLOTS for each channel. */
   uint32_t results;
   uint32_t bins; /* index of its first bin, or of a map's first cell total */
 } Tile;
@@ -158,6 +161,10 @@ static_assert(sizeof(Launch) <= 4096, "the most that a kernel's arguments may ta
 
 SHARED uint64_t divide_up(uint64_t amount, uint64_t unit) {
   return (amount + unit - 1) / unit;
+}
+
+SHARED bool sends_bins_in_slots(const Launch *launch, const Tile *tile) {
+  return (tile->flags & TILE_HAS_BINS) && launch->window_bins <= 2 * BIN_SLOTS;
 }
 
 /* The parts of a channel's shared memory, for samples wider than 8 bits (device/histogram.cuh). */

@@ -375,6 +375,8 @@ void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gp
     } else {
       share_packs(schedule, &tiles[i], quota);
       place_tile(schedule, &tiles[i]);
+      if (sends_bins_in_slots(&schedule->launch, &tiles[i]))
+        schedule->result_slots += planes[tiles[i].plane].channels * BIN_SLOTS;
     }
   }
 

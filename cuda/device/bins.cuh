@@ -72,7 +72,19 @@ __device__ inline void add_to_bins(Block &block, const Launch &launch) {
   });
 }
 
-// Called by all threads of the last part, after it has gathered the others' totals.
+// These are called by all threads of the last part, after it has gathered the others' totals.
+__device__ inline void publish_bins(const Block &block, const Launch &launch) {
+  const Group group(block);
+  const Window window = block.windows[group.channel];
+  Slot *slots = reinterpret_cast<Slot *>(launch.results) + block.tile.results + block.n_rows +
+                group.channel * BIN_SLOTS;
+#pragma unroll 1
+  for (uint32_t bin = 2 * group.member; bin < window.bins; bin += 2 * group.size) {
+    uint64_t next = __ldcg(window.counts + min(bin + 1, window.bins - 1));
+    publish(slots + bin / 2, next << 32 | __ldcg(window.counts + bin), launch);
+  }
+}
+
 __device__ inline void send_bins(const Block &block) {
   const Group group(block);
   const Window window = block.windows[group.channel];

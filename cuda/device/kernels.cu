@@ -33,7 +33,9 @@ __device__ inline void conclude(const OwnRows &rows, const Launch &launch,
     writer.write(reduction.total, block.output);
     return;
   }
-  if (sends) {
+  if (sends && sends_bins_in_slots(&launch, &block.tile)) {
+    publish_bins(block, launch);
+  } else if (sends) {
     send();
     __syncthreads();
     if (is_writer())

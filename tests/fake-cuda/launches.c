@@ -97,8 +97,16 @@ static void write_figure(const Launch *launch, const NppStatsTotals *totals, voi
 static void write_bins(const Launch *launch, const Tile *tile, const BinMap *map,
                        const uint32_t *bins) {
   memcpy((uint32_t *)map->counts + tile->bins, bins, map->count * sizeof *bins);
-  if (launch->results)
+  if (!launch->results)
+    return;
+  if (!sends_bins_in_slots(launch, tile)) {
     memcpy((uint32_t *)map->results + tile->bins, bins, map->count * sizeof *bins);
+    return;
+  }
+  Slot *slot = (Slot *)launch->results + tile->results + __builtin_popcountll(tile->words) +
+               (map - launch->bins) * BIN_SLOTS;
+  for (uint32_t bin = 0; bin < map->count; bin += 2)
+    publish(slot++, (uint64_t)bins[MIN(bin + 1, map->count - 1)] << 32 | bins[bin], launch->tag);
 }
 
 static void write_cells(const Launch *launch, const Tile *tile, const Plane *plane,
