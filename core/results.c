@@ -185,13 +185,31 @@ NppStatsTotals nppstats_cell_totals(const NppStatsCells *cells, size_t cell) {
   return totals;
 }
 
+typedef uint64_t TwoWholes __attribute__((vector_size(16), aligned(8)));
+typedef double TwoReals __attribute__((vector_size(16), aligned(8)));
+
+/* SSE2 cannot convert 64 bits. Each half is exact as the mantissa of a power of two, so their sum
+ * is rounded once, as a conversion is. */
+static TwoReals to_reals(const uint64_t *totals) {
+  TwoWholes wholes = *(const TwoWholes *)totals;
+  TwoReals high = (TwoReals)(wholes >> 32 | UINT64_C(0x4530000000000000));
+  TwoReals low = (TwoReals)((wholes & UINT32_MAX) | UINT64_C(0x4330000000000000));
+  return (high - (0x1p84 + 0x1p52)) + low;
+}
+
 void nppstats_cell_figures(const NppStatsCells *cells, NppStatsFigure figure, double *figures) {
   g_return_if_fail(cells->count);
   const Formula *formula = nppstats_formula(figure);
   const uint64_t *array = formula ? cell_array(cells, formula->word) : NULL;
-  for (size_t cell = 0; cell < cells->n_cells; cell++) {
+  const uint64_t *count = cells->count;
+  size_t cell = 0, n_cells = cells->n_cells;
+  if (array && formula->mean && !formula->root) {
+    for (; cell + 2 <= n_cells; cell += 2)
+      *(TwoReals *)&figures[cell] = to_reals(&array[cell]) / to_reals(&count[cell]);
+  }
+  for (; cell < n_cells; cell++) {
     if (array) {
-      figures[cell] = formula_apply(*formula, (double)array[cell], (double)cells->count[cell]);
+      figures[cell] = formula_apply(*formula, (double)array[cell], (double)count[cell]);
     } else {
       NppStatsTotals totals = nppstats_cell_totals(cells, cell);
       figures[cell] = nppstats_figure(&totals, figure);

@@ -1,9 +1,9 @@
 #include "cuda/driver.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 
 #include "core/check.h"
+#include "core/libcuda.h"
 
 /* Generated from device/kernels.cu. */
 extern const unsigned long long nppstats_fatbin[];
@@ -51,23 +51,10 @@ gboolean nppstats_driver_check(CUresult result, const char *call, GError **error
 
 static gboolean load_driver(GError **error) {
 #define DESCRIBE_CALL(name) {G_STRINGIFY(name), offsetof(Driver, name)},
-  static const struct {
-    const char *symbol;
-    size_t offset;
-  } calls[] = {DRIVER_CALLS(DESCRIBE_CALL)};
-
-  void *handle = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (!handle)
-    return REFUSE(error, NO_GPU, "no NVIDIA driver: %s", dlerror());
-  for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
-    void *function = dlsym(handle, calls[i].symbol);
-    if (!function)
-      return REFUSE(error, CUDA, "the NVIDIA driver is too old: it has no %s", calls[i].symbol);
-    G_STRUCT_MEMBER(void *, &nppstats_driver, calls[i].offset) = function;
-  }
-
+  static const DriverCall calls[] = {DRIVER_CALLS(DESCRIBE_CALL)};
   int version = 0;
-  if (!CUDA(error, cuInit, 0) || !CUDA(error, cuDriverGetVersion, &version))
+  if (!libcuda_load(calls, G_N_ELEMENTS(calls), &nppstats_driver, error) ||
+      !CUDA(error, cuInit, 0) || !CUDA(error, cuDriverGetVersion, &version))
     return FALSE;
   if (version / 1000 < CUDA_VERSION / 1000)
     return REFUSE(error, CUDA,

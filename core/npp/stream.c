@@ -1,7 +1,7 @@
 /* The stream of the plain forms, and its description for the _Ctx forms. */
-#include <dlfcn.h>
-#include <glib.h>
 #include <nppstats/npp/npp.h>
+
+#include "core/libcuda.h"
 
 static cudaStream_t plain_stream;
 
@@ -26,6 +26,7 @@ enum {
 
 /* Each returns 0 for success. */
 typedef struct {
+  int (*init)(unsigned flags);
   int (*get_device)(int *device);
   int (*get_attribute)(int *value, int attribute, int device);
   int (*get_stream_flags)(cudaStream_t stream, unsigned *flags);
@@ -33,14 +34,14 @@ typedef struct {
 
 static gpointer load_driver(gpointer unused) {
   static Driver driver;
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
-  int (*init)(unsigned flags) = library ? dlsym(library, "cuInit") : NULL;
-  if (!init || init(0))
-    return NULL;
-  driver.get_device = dlsym(library, "cuCtxGetDevice");
-  driver.get_attribute = dlsym(library, "cuDeviceGetAttribute");
-  driver.get_stream_flags = dlsym(library, "cuStreamGetFlags");
-  return driver.get_device && driver.get_attribute && driver.get_stream_flags ? &driver : NULL;
+  static const DriverCall calls[] = {
+      {"cuInit", offsetof(Driver, init)},
+      {"cuCtxGetDevice", offsetof(Driver, get_device)},
+      {"cuDeviceGetAttribute", offsetof(Driver, get_attribute)},
+      {"cuStreamGetFlags", offsetof(Driver, get_stream_flags)},
+  };
+  return libcuda_load(calls, G_N_ELEMENTS(calls), &driver, NULL) && driver.init(0) == 0 ? &driver
+                                                                                        : NULL;
 }
 
 /* Fills every field, since the caller may pass the context to NVIDIA's functions too. */

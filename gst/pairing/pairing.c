@@ -151,7 +151,14 @@ static guint dropping_capacity(const GstNppPairing *pairing) {
 }
 
 /* Only references that share their source with the frames can be what stops those. Behind a muxer
- * or a decodebin, the frames do not start at all until then. */
+ * or a decodebin the frames are of another group, or have not started at all. */
+static gboolean may_stop_frames(GstNppPairing *pairing, GstPad *pad) {
+  g_mutex_unlock(&pairing->lock);
+  gboolean has_tee = gst_npp_steering_has_tee(pad);
+  g_mutex_lock(&pairing->lock);
+  return has_tee || source_is_shared(pairing) || pairing->frame_group == GST_GROUP_ID_INVALID;
+}
+
 static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
   Wait wait = {.is_of_room = TRUE};
   /* References that have dried up by themselves show that it was the source that stood still. */
@@ -160,8 +167,7 @@ static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
   while (references_may_wait(pairing, pad)) {
     if (pairing->matcher.queue.length < BLOCKING_CAPACITY || dropping_capacity(pairing) < G_MAXUINT)
       return GST_FLOW_OK;
-    if (!wait_a_while(pairing, &wait) &&
-        (source_is_shared(pairing) || pairing->frame_group == GST_GROUP_ID_INVALID)) {
+    if (!wait_a_while(pairing, &wait) && may_stop_frames(pairing, pad)) {
       pairing->references_gave_up = TRUE;
       warn(pairing, "References are dropped, because holding them stops the frames from arriving. "
                     "Put a queue before the ref pad that is deeper than the other branch's delay");

@@ -261,6 +261,17 @@ GST_START_TEST(too_short_a_queue_gets_a_warning_before_the_frames_have_started) 
 }
 GST_END_TEST
 
+GST_START_TEST(too_short_a_queue_gets_a_warning_behind_a_muxer_too) {
+  RUN(rig, PATH_CPU, SHORTER_TIMEOUT,
+      SOURCE " ! tee name=t t. ! m.video_0 matroskamux name=m ! matroskademux ! videorate "
+             "drop-only=true max-rate=1 ! queue"
+             " ! e.sink t. ! queue max-size-buffers=12 ! e.ref",
+      120);
+  rig_expect(rig, GST_MESSAGE_WARNING, "*Put a queue before the ref pad*");
+  assert_fields(rig_next_summary(rig), "frames=4");
+}
+GST_END_TEST
+
 static GstPadProbeReturn stall_once(GstPad *pad, GstPadProbeInfo *info, gpointer frame) {
   if (GST_BUFFER_OFFSET(GST_PAD_PROBE_INFO_BUFFER(info)) == GPOINTER_TO_UINT(frame))
     g_usleep(G_USEC_PER_SEC * 3 / 2);
@@ -478,6 +489,7 @@ static void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_tee_without_queues_warns_if_the_frame_comes_first, 0, backends);
   tcase_add_loop_test(tests, too_short_a_queue_before_ref_gets_a_warning, 0, backends);
   tcase_add_test(tests, too_short_a_queue_gets_a_warning_before_the_frames_have_started);
+  tcase_add_test(tests, too_short_a_queue_gets_a_warning_behind_a_muxer_too);
   tcase_add_loop_test(tests, references_outwait_a_separate_source_and_a_stall_downstream, 0, 2);
   tcase_add_test(tests, pairs_resume_after_an_outage_of_the_common_source);
   tcase_add_test(tests, live_references_from_the_frames_own_source_are_all_kept);
