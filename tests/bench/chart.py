@@ -24,6 +24,7 @@ TITLES = {
     "four together": "Sum + L2 + error + histogram",
     "four together x32": "The same, batch of 32",
 }
+YARDSTICKS = {"whole frame", "no message", "bare write"}
 TICKS = [0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000]
 
 # Ratios by label and size.
@@ -45,8 +46,8 @@ def read_ratios(paths: list[Path]) -> Ratios:
 
 def add_row(ratios: Ratios, row: dict[str, str]) -> None:
     ratio = float(row["peer_us"]) / float(row["ours_us"])
-    # What regions cost beside the whole frame is no race with a peer.
-    if row["size"] not in SIZE_COLOURS or row["peer"] == "whole frame":
+    # What a feature costs beside the same work without it is no race with a peer.
+    if row["size"] not in SIZE_COLOURS or row["peer"] in YARDSTICKS:
         return
     family = NPP_FAMILY.match(row["work"])
     names = ["All functions", family[1]] if family else [TITLES.get(row["work"], row["work"])]

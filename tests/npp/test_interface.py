@@ -22,6 +22,7 @@ LIBRARY, CUDA_INCLUDE, *BUILD_FLAGS = sys.argv[1:]
 TOOLKIT = ["-isystem", CUDA_INCLUDE] if CUDA_INCLUDE else []
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
 COMPILERS = {"c": os.environ.get("CC", "cc"), "c++": os.environ.get("CXX", "c++")}
+NOT_IN_NPP_13_0 = "NPP_LIBRARY_VERSION_MISMATCH_ERROR"
 
 # Both forms, with the parameter types of a program written before CUDA 12.4 and of one for 13.
 PROGRAM = """
@@ -55,7 +56,8 @@ def abi_probe():
     """A C++ program that prints the type or value of everything that our headers share with NPP."""
     definitions = re.sub(r"/\*.*?\*/", "", (HEADERS / "nppdefs.h").read_text(), flags=re.DOTALL)
     facts = [f"typeid({name}).name()" for name in [*CONTEXT_NAMES, "nppiEvenLevelsHost_32s"]]
-    facts += [f"+{name}" for name in re.findall(r"\bNPP_\w+", definitions)]
+    statuses = re.findall(r"\bNPP_\w+", definitions)
+    facts += [f"+{name}" for name in statuses if name != NOT_IN_NPP_13_0]
     for name in re.findall(r"(Npp\w+);", definitions):
         facts += [f"typeid({name}).name()", f"sizeof({name})", f"alignof({name})"]
     for body, name in re.findall(r"struct \{(.*?)\} (\w+);", definitions, re.DOTALL):
