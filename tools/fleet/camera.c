@@ -82,7 +82,9 @@ static GstPadProbeReturn on_output(GstPad *pad, GstPadProbeInfo *info, gpointer 
   if (meta && atomic_exchange(&connection->wants_meta, FALSE)) {
     const GValue *figures = gst_structure_get_value(gst_custom_meta_get_structure(meta),
                                                     GST_OBJECT_NAME(connection->watch));
-    monitor_figures(connection->camera->monitor, gst_value_get_structure(figures));
+    monitor_figures(connection->camera->monitor, gst_value_get_structure(figures),
+                    connection->playback ? playback_get_decoder(connection->playback)
+                                         : source_get_decoder(connection->source));
   }
   return GST_PAD_PROBE_OK;
 }
@@ -158,9 +160,7 @@ static gboolean connection_tick(Connection *connection, GError **error) {
   GstClockTime grace = remote_get_segment_duration(camera->remote);
   gboolean is_hopeless = remote_is_hopeless(camera->remote);
   g_autofree char *why_silent = remote_explain_silence(camera->remote);
-  monitor_tick(camera->monitor, grace, why_silent,
-               camera->is_file ? playback_get_decoder(connection->playback)
-                               : source_get_decoder(connection->source));
+  monitor_tick(camera->monitor, grace, why_silent);
   connection->wants_meta = TRUE;
 
   ConnectionHealth health = monitor_get_health(camera->monitor);
@@ -245,7 +245,7 @@ static void rest(Camera *camera, GstClockTime duration) {
   /* Cameras that failed together do not all come back together. */
   double ticks = g_random_double_range(0.75, 1) * (double)duration / TICK;
   for (int tick = 0; tick < ticks && !is_stopping(camera); tick++) {
-    monitor_tick(camera->monitor, remote_get_segment_duration(camera->remote), NULL, NULL);
+    monitor_tick(camera->monitor, remote_get_segment_duration(camera->remote), NULL);
     g_usleep(TICK / GST_USECOND);
   }
 }

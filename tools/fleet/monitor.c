@@ -147,10 +147,12 @@ void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag) {
     end_events(monitor, TRUE, monitor->silence.since, NULL);
 }
 
-void monitor_figures(Monitor *monitor, const GstStructure *figures) {
+void monitor_figures(Monitor *monitor, const GstStructure *figures, const char *decoder) {
   GST_NPP_HOLD(&monitor->lock);
-  if (monitor->is_connected)
-    gst_structure_take(&monitor->status.figures, gst_structure_copy(figures));
+  if (!monitor->is_connected)
+    return;
+  gst_structure_take(&monitor->status.figures, gst_structure_copy(figures));
+  monitor->status.decoder = decoder;
 }
 
 /* Counted back from the latest frame, since a camera's clock drifts from ours over the days. */
@@ -168,8 +170,7 @@ static gboolean has_frames(const Monitor *monitor) {
   return monitor->status.frames > 0 && monitor->silence.since >= monitor->connected_at;
 }
 
-void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent,
-                  const char *decoder) {
+void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent) {
   GST_NPP_HOLD(&monitor->lock);
   CameraStatus *status = &monitor->status;
   if (gst_npp_now() >= gst_npp_silence_deadline(monitor->silence, grace) &&
@@ -179,8 +180,6 @@ void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent,
     record(monitor, event, monitor->silence.since);
     forget_picture(monitor);
   }
-  if (has_frames(monitor) && !status->events[WATCH_NO_SIGNAL].open)
-    status->decoder = decoder;
   GstClockTime elapsed = gst_npp_now() - monitor->rate_since;
   if (elapsed >= RATE_PERIOD) {
     status->frame_rate =

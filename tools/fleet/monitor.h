@@ -35,14 +35,13 @@ void monitor_stop(Monitor *monitor);
 
 /* A frame is about to be measured, `lag` seconds late; NaN if that is not known. */
 void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag);
-void monitor_figures(Monitor *monitor, const GstStructure *figures);
+void monitor_figures(Monitor *monitor, const GstStructure *figures, const char *decoder);
 /* A message of nppwatch. */
 void monitor_event(Monitor *monitor, const GstStructure *event);
 
 /* Several times a second: raises no-signal and updates the rates. `grace` is added to the timeout.
  * `why_silent` is the reason given, unless a connection has failed since the last frame. */
-void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent,
-                  const char *decoder);
+void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent);
 
 typedef struct {
   gboolean has_frames;
