@@ -5,9 +5,9 @@
 #include "core/raw.h"
 
 /* Owned by the backend's job until its next submit. Only the entries of the plan's tasks, and of
- * their channels that are not skipped, have meaning. */
+ * their channels that are not skipped, have meaning. The core may complete the totals in place. */
 typedef struct {
-  const RawTotals *totals;
+  RawTotals *totals;
   const uint32_t *bins;
   const uint64_t *cell_totals;
 } RawResults;

@@ -14,7 +14,6 @@ struct NppStatsJob {
   void *state;
   JobStage stage;
   Layout layout;
-  RawResults raw;
 };
 
 NppStatsJob *nppstats_job_new(NppStatsEngine *engine) {
@@ -28,7 +27,7 @@ NppStatsJob *nppstats_job_new(NppStatsEngine *engine) {
 /* The GPU may still be writing to the job's memory. */
 static void abandon(NppStatsJob *job) {
   if (job->stage == JOB_IN_FLIGHT)
-    job->backend->wait(job->state, &job->raw, NULL);
+    job->backend->wait(job->state, &job->layout.raw, NULL);
   job->stage = JOB_IDLE;
 }
 
@@ -60,9 +59,9 @@ gboolean nppstats_wait(NppStatsJob *job, GError **error) {
     return REFUSE(error, UNSUPPORTED, "the job has no request to wait for");
   if (job->stage == JOB_IN_FLIGHT) {
     job->stage = JOB_IDLE;
-    if (!job->backend->wait(job->state, &job->raw, error))
+    if (!job->backend->wait(job->state, &job->layout.raw, error))
       return FALSE;
-    nppstats_layout_collect(&job->layout, &job->raw);
+    nppstats_layout_collect(&job->layout);
     job->stage = JOB_DONE;
   }
   return TRUE;
@@ -74,10 +73,15 @@ const NppStatsTotals *nppstats_get_totals(const NppStatsJob *job, size_t image, 
   return nppstats_layout_totals(&job->layout, image, area, channel);
 }
 
+NppStatsCells nppstats_get_area_totals(const NppStatsJob *job, size_t image, unsigned channel) {
+  g_return_val_if_fail(job->stage == JOB_DONE, (NppStatsCells){0});
+  return nppstats_layout_columns(&job->layout, image, channel);
+}
+
 const uint32_t *nppstats_get_bins(const NppStatsJob *job, size_t image, size_t area,
                                   unsigned channel) {
   g_return_val_if_fail(job->stage == JOB_DONE, NULL);
-  return nppstats_layout_bins(&job->layout, job->raw.bins, image, area, channel);
+  return nppstats_layout_bins(&job->layout, image, area, channel);
 }
 
 const NppStatsCells *nppstats_get_cells(const NppStatsJob *job, size_t image, size_t map,

@@ -33,6 +33,7 @@ void nppstats_layout_init(Layout *layout) {
       .images = g_array_new(FALSE, FALSE, sizeof(ImageLayout)),
       .areas = g_array_new(FALSE, FALSE, sizeof(AreaLayout)),
       .totals = g_array_new(FALSE, FALSE, sizeof(NppStatsTotals)),
+      .columns = g_array_new(FALSE, FALSE, sizeof(RawTotals)),
       .maps = g_array_new(FALSE, FALSE, sizeof(MapLayout)),
       .zeros = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
   };
@@ -43,6 +44,7 @@ void nppstats_layout_clear(Layout *layout) {
   g_array_unref(layout->images);
   g_array_unref(layout->areas);
   g_array_unref(layout->totals);
+  g_array_unref(layout->columns);
   g_array_unref(layout->maps);
   g_array_unref(layout->zeros);
 }
@@ -74,15 +76,16 @@ static size_t count_cells(const NppStatsImage *image, NppStatsMeasure measure) {
 
 /* Bins of one value each hold the sum, squares and range too. Reading them there is quicker for the
  * host than gathering them is for a backend, while there are few bins and many more pixels. */
-static NppStatsMeasure measure_from_bins(const Plan *plan, const Task *task) {
+static NppStatsMeasure measure_from_bins(const Plan *plan, const NppStatsArea *area,
+                                         NppStatsMeasure measure) {
   enum {
     MOST_BINS = 4096,
     PIXELS_PER_BIN = 64
   };
-  if (!(task->measure & NPPSTATS_MEASURE_BINS) || plan->request.depth > 16)
+  if (!(measure & NPPSTATS_MEASURE_BINS) || plan->request.depth > 16)
     return 0;
   uint32_t values = 1U << plan->request.depth;
-  if (values > MOST_BINS || task->width * task->height < (size_t)PIXELS_PER_BIN * values)
+  if (values > MOST_BINS || area->width * area->height < (size_t)PIXELS_PER_BIN * values)
     return 0;
   for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
     const NppStatsBins *bins = &plan->request.bins[channel];
@@ -90,65 +93,59 @@ static NppStatsMeasure measure_from_bins(const Plan *plan, const Task *task) {
                         bins->upper != (int32_t)values))
       return 0;
   }
-  return nppstats_sample_type(plan->request.type)->is_signed
-             ? 0
-             : task->measure & NPPSTATS_MEASURE_VALUES;
+  return nppstats_sample_type(plan->request.type)->is_signed ? 0
+                                                             : measure & NPPSTATS_MEASURE_VALUES;
 }
 
-/* Where the next task, area and map go. The arrays are sized beforehand. */
+/* Where the next task, area and map go, and their results. The arrays are sized beforehand. */
 typedef struct {
   Task *task;
   AreaLayout *area;
   MapLayout *map;
+  size_t totals, bins;
 } Cursor;
 
-static void plan_image(Plan *plan, const NppStatsImage *image, const ImageLayout *placed,
+/* A pooled area leaves all but its bins to its cells. */
+static inline void plan_area(const Plan *plan, const NppStatsImage *image, const NppStatsArea *area,
+                             bool is_pooled, bool copies, Cursor *next) {
+  NppStatsMeasure measure = plan->request.measure & ~area->omit;
+  NppStatsMeasure own = is_pooled ? measure & NPPSTATS_MEASURE_BINS : measure;
+  NppStatsMeasure from_bins = measure_from_bins(plan, area, own);
+  bool has_work = nppstats_measured_channels(image) && (!is_pooled || own);
+  bool has_task = area->width && area->height && (has_work || copies);
+  *next->area++ = (AreaLayout){measure, from_bins, has_task, next->totals, next->bins};
+  if (has_task) {
+    *next->task++ =
+        (Task){image,  area->x,      area->y,   area->width, area->height, own & ~from_bins,
+               copies, next->totals, next->bins};
+    next->bins += measure & NPPSTATS_MEASURE_BINS ? plan->bin_offset[image->channels] : 0;
+  }
+  next->totals += image->channels;
+}
+
+static void plan_image(const Plan *plan, const NppStatsImage *image, const ImageLayout *placed,
                        Cursor *next) {
   const NppStatsArea whole = {.width = image->width, .height = image->height};
-  bool copy_wanted = image->copy && image->width && image->height;
-  bool cells_copy = false;
-  for (size_t i = 0; i < placed->n_areas; i++) {
-    const NppStatsArea *area = image->n_areas ? &image->areas[i] : &whole;
-    NppStatsMeasure measure = plan->request.measure & ~area->omit;
-    bool pooled = i == 0 && placed->cells;
-    Task *task = next->task;
-    *task = (Task){
-        .image = image,
-        .x = area->x,
-        .y = area->y,
-        .width = area->width,
-        .height = area->height,
-        .measure = pooled ? measure & NPPSTATS_MEASURE_BINS : measure,
-        .copy = false,
-        .totals = plan->n_totals,
-        .bins = plan->n_bins,
-    };
-    bool has_work = placed->measured_channels && (!pooled || task->measure);
-    /* The first area to cover the image copies it. One with no work leaves that to its cells. */
-    if (copy_wanted && area->width == image->width && area->height == image->height) {
-      copy_wanted = false;
-      cells_copy = pooled && !has_work;
-      task->copy = !cells_copy;
-    }
-    task->copy |= cells_copy && i > 0 && i <= placed->cells;
-    bool has_task = area->width && area->height && (has_work || task->copy);
-    NppStatsMeasure from_bins = measure_from_bins(plan, task);
-    task->measure &= ~from_bins;
-    *next->area++ = (AreaLayout){measure, from_bins, has_task, task->totals, task->bins};
-    plan->n_totals += image->channels;
-    if (!has_task)
-      continue;
-    next->task++;
-    if (measure & NPPSTATS_MEASURE_BINS)
-      plan->n_bins += plan->bin_offset[image->channels];
-  }
-  if (copy_wanted) {
+  const NppStatsArea *areas = image->n_areas ? image->areas : &whole;
+  /* The first area to cover the image copies it. One with no work leaves that to its cells. */
+  size_t first_copier = image->copy ? 0 : placed->n_areas;
+  while (first_copier < placed->n_areas &&
+         (areas[first_copier].width != whole.width || areas[first_copier].height != whole.height))
+    first_copier++;
+  bool cells_copy = first_copier == 0 && placed->cells &&
+                    !(placed->measured_channels &&
+                      (plan->request.measure & ~areas->omit & NPPSTATS_MEASURE_BINS));
+  size_t copiers = cells_copy ? placed->cells : 1;
+  first_copier += cells_copy;
+  for (size_t i = 0; i < placed->n_areas; i++)
+    plan_area(plan, image, &areas[i], i == 0 && placed->cells, i - first_copier < copiers, next);
+  if (image->copy && whole.width && whole.height && first_copier == placed->n_areas) {
     *next->task++ = (Task){.image = image,
                            .width = image->width,
                            .height = image->height,
                            .copy = true,
-                           .totals = plan->n_totals};
-    plan->n_totals += image->channels;
+                           .totals = next->totals};
+    next->totals += image->channels;
   }
 }
 
@@ -203,22 +200,30 @@ gboolean nppstats_layout_plan(Layout *layout, Plan *plan, GError **error) {
     plan_maps(plan, &request->images[i], &next);
   }
   plan->n_tasks = next.task - plan->tasks;
+  plan->n_totals = next.totals;
+  plan->n_bins = next.bins;
   if (!check_result_sizes(plan, error))
     return FALSE;
 
   g_array_set_size(layout->totals, plan->n_totals);
+  g_array_set_size(layout->columns, plan->n_totals);
+  layout->measure = request->measure;
   layout->type = nppstats_sample_type(request->type);
   memcpy(layout->bin_offset, plan->bin_offset, sizeof layout->bin_offset);
   return TRUE;
 }
 
-/* Fewer than 2^32 samples below 2^12 cannot overflow 64 bits. */
+/* Running sums from the top count a sample of value v once, v times and v (v + 1) / 2 times. Fewer
+ * than 2^32 samples below 2^12 cannot overflow 64 bits. */
 static void read_values(RawTotals *raw, const uint32_t *bins, size_t n_bins) {
+  uint64_t above = 0;
   uint64_t sum = 0;
-  uint64_t squares = 0;
-  for (uint64_t value = 0; value < n_bins; value++) {
-    sum += value * bins[value];
-    squares += value * value * bins[value];
+  uint64_t triangles = 0;
+#pragma GCC unroll 4
+  for (size_t value = n_bins - 1; value > 0; value--) {
+    above += bins[value];
+    sum += above;
+    triangles += sum;
   }
   size_t lowest = 0;
   size_t highest = n_bins - 1;
@@ -227,33 +232,44 @@ static void read_values(RawTotals *raw, const uint32_t *bins, size_t n_bins) {
   while (lowest < highest && !bins[highest])
     highest--;
   raw->word[RAW_SUM].whole = sum;
-  raw->word[RAW_SQUARES].whole = squares;
+  raw->word[RAW_SQUARES].whole = 2 * triangles - sum;
   raw->word[RAW_MIN].whole = lowest;
   raw->word[RAW_MAX].whole = highest;
 }
 
-static void collect_channel(Layout *layout, const ImageLayout *image, unsigned channel,
-                            const RawResults *results) {
-  static const RawTotals nothing;
-  const AreaLayout *areas = &g_array_index(layout->areas, AreaLayout, image->first_area);
-  NppStatsTotals *totals = &g_array_index(layout->totals, NppStatsTotals, channel);
-  bool measured = image->measured_channels >> channel & 1;
-  for (size_t i = 0; i < image->n_areas; i++) {
-    bool was_read = measured && areas[i].has_task && (i > 0 || !image->cells);
-    const RawTotals *raw = was_read ? &results->totals[areas[i].totals + channel] : &nothing;
-    RawTotals completed;
-    if (was_read && areas[i].from_bins) {
-      const size_t *offset = &layout->bin_offset[channel];
-      completed = *raw;
-      read_values(&completed, results->bins + areas[i].bins + offset[0], offset[1] - offset[0]);
-      raw = &completed;
-    }
-    nppstats_totals_from_raw(&totals[areas[i].totals], raw, layout->type, areas[i].measure);
-    if (i > 0 && i <= image->cells)
-      nppstats_totals_add(&totals[areas[0].totals], &totals[areas[i].totals]);
+static const AreaLayout *areas_of(const Layout *layout, const ImageLayout *image) {
+  return &g_array_index(layout->areas, AreaLayout, image->first_area);
+}
+
+static NppStatsTotals *convert(const Layout *layout, const AreaLayout *area, unsigned channel) {
+  NppStatsTotals *totals = &g_array_index(layout->totals, NppStatsTotals, area->totals + channel);
+  nppstats_totals_from_raw(totals, &layout->raw.totals[area->totals + channel], layout->type,
+                           area->measure);
+  return totals;
+}
+
+/* Gives every area all the raw totals of the request, with zeros for those that it lacks. */
+static void complete_channel(Layout *layout, const ImageLayout *image, unsigned channel) {
+  const AreaLayout *areas = areas_of(layout, image);
+  RawTotals *raw = layout->raw.totals + channel;
+  const size_t *offset = &layout->bin_offset[channel];
+  bool is_measured = image->measured_channels >> channel & 1;
+  const NppStatsMeasure words = layout->measure & ~NPPSTATS_MEASURE_BINS;
+  for (const AreaLayout *area = areas, *end = areas + image->n_areas; area < end; area++) {
+    RawTotals *own = &raw[area->totals];
+    if (!is_measured || !area->has_task || !own->word[RAW_COUNT].whole)
+      *own = (RawTotals){0};
+    else if (area->from_bins)
+      read_values(own, layout->raw.bins + area->bins + offset[0], offset[1] - offset[0]);
+    for (RawWord word = RAW_SUM; (words & ~area->measure) && word < RAW_WORDS; word++)
+      own->word[word].whole *= (area->measure & RAW_MEASURE(word)) != 0;
   }
-  if (image->cells)
-    nppstats_totals_keep(&totals[areas[0].totals], areas[0].measure);
+  if (!image->cells)
+    return;
+  NppStatsTotals pool = {0};
+  for (size_t cell = 1; cell <= image->cells; cell++)
+    nppstats_totals_add(&pool, convert(layout, &areas[cell], channel));
+  nppstats_totals_to_raw(&pool, areas[0].measure, &raw[areas[0].totals]);
 }
 
 static void collect_maps(Layout *layout, const uint64_t *totals) {
@@ -274,46 +290,67 @@ static void collect_maps(Layout *layout, const uint64_t *totals) {
   }
 }
 
-void nppstats_layout_collect(Layout *layout, const RawResults *results) {
-  collect_maps(layout, results->cell_totals);
+void nppstats_layout_collect(Layout *layout) {
+  collect_maps(layout, layout->raw.cell_totals);
   for (size_t i = 0; i < layout->images->len; i++) {
     const ImageLayout *image = &g_array_index(layout->images, ImageLayout, i);
     for (unsigned channel = 0; channel < image->channels; channel++)
-      collect_channel(layout, image, channel, results);
+      complete_channel(layout, image, channel);
   }
 }
 
-static const AreaLayout *find_area(const Layout *layout, size_t image, size_t area,
-                                   unsigned channel) {
+static const ImageLayout *find_image(const Layout *layout, size_t image, unsigned channel) {
   if (image >= layout->images->len)
     return NULL;
   const ImageLayout *placed = &g_array_index(layout->images, ImageLayout, image);
-  if (area >= placed->n_areas || channel >= placed->channels)
-    return NULL;
-  return &g_array_index(layout->areas, AreaLayout, placed->first_area + area);
+  return channel < placed->channels ? placed : NULL;
 }
 
 const NppStatsTotals *nppstats_layout_totals(const Layout *layout, size_t image, size_t area,
                                              unsigned channel) {
-  const AreaLayout *found = find_area(layout, image, area, channel);
-  return found ? &g_array_index(layout->totals, NppStatsTotals, found->totals + channel) : NULL;
+  const ImageLayout *placed = find_image(layout, image, channel);
+  return placed && area < placed->n_areas
+             ? convert(layout, &areas_of(layout, placed)[area], channel)
+             : NULL;
 }
 
-const uint32_t *nppstats_layout_bins(const Layout *layout, const uint32_t *bins, size_t image,
-                                     size_t area, unsigned channel) {
-  const AreaLayout *found = find_area(layout, image, area, channel);
-  if (!found || !(found->measure & NPPSTATS_MEASURE_BINS) ||
-      !(g_array_index(layout->images, ImageLayout, image).measured_channels >> channel & 1))
+NppStatsCells nppstats_layout_columns(const Layout *layout, size_t image, unsigned channel) {
+  const ImageLayout *placed = find_image(layout, image, channel);
+  if (!placed || layout->type->size > 2 || layout->type->is_signed)
+    return (NppStatsCells){0};
+  const size_t first = areas_of(layout, placed)->totals;
+  const size_t length = placed->n_areas;
+  const size_t channels = placed->channels;
+  const RawTotals *raw = &layout->raw.totals[first + channel];
+  uint64_t *column = (void *)&g_array_index(layout->columns, RawTotals, first + channel * length);
+  NppStatsCells cells = {length};
+  for (RawWord word = RAW_COUNT; word < RAW_WORDS; word++, column += length) {
+    if (RAW_MEASURE(word) & ~layout->measure)
+      continue;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < length; i++)
+      column[i] = raw[i * channels].word[word].whole;
+    *nppstats_cell_array(&cells, NPPSTATS_MAP_MOMENTS, word) = column;
+  }
+  return cells;
+}
+
+const uint32_t *nppstats_layout_bins(const Layout *layout, size_t image, size_t area,
+                                     unsigned channel) {
+  const ImageLayout *placed = find_image(layout, image, channel);
+  if (!placed || area >= placed->n_areas || !(placed->measured_channels >> channel & 1))
     return NULL;
-  return found->has_task ? bins + found->bins + layout->bin_offset[channel] : empty_bins;
+  const AreaLayout *found = &areas_of(layout, placed)[area];
+  if (!(found->measure & NPPSTATS_MEASURE_BINS))
+    return NULL;
+  return found->has_task ? layout->raw.bins + found->bins + layout->bin_offset[channel]
+                         : empty_bins;
 }
 
 const NppStatsCells *nppstats_layout_cells(const Layout *layout, size_t image, size_t map,
                                            unsigned channel) {
-  if (image >= layout->images->len)
-    return NULL;
-  const ImageLayout *placed = &g_array_index(layout->images, ImageLayout, image);
-  if (map >= placed->n_maps || channel >= placed->channels)
-    return NULL;
-  return &g_array_index(layout->maps, MapLayout, placed->first_map + map).channels[channel];
+  const ImageLayout *placed = find_image(layout, image, channel);
+  return placed && map < placed->n_maps
+             ? &g_array_index(layout->maps, MapLayout, placed->first_map + map).channels[channel]
+             : NULL;
 }

@@ -6,8 +6,12 @@
 typedef struct {
   const SampleType *type;
   size_t bin_offset[NPPSTATS_MAX_CHANNELS + 1];
-  GArray *tasks, *images, *areas, *totals, *maps;
+  NppStatsMeasure measure;
+  GArray *tasks, *images, *areas, *maps;
   GArray *zeros; /* the cell totals of maps that have no pixels */
+  RawResults raw;
+  /* The raw totals in the caller's two forms, each filled in only as it is asked for. */
+  GArray *totals, *columns;
 } Layout;
 
 void nppstats_layout_init(Layout *layout);
@@ -16,12 +20,14 @@ void nppstats_layout_clear(Layout *layout);
 /* Completes a plan that nppstats_check() started. The layout owns its tasks. */
 gboolean nppstats_layout_plan(Layout *layout, Plan *plan, GError **error);
 
-void nppstats_layout_collect(Layout *layout, const RawResults *results);
+/* Once the backend has filled in `raw`. */
+void nppstats_layout_collect(Layout *layout);
 
 /* NULL where the request had no such image, area or channel. */
 const NppStatsTotals *nppstats_layout_totals(const Layout *layout, size_t image, size_t area,
                                              unsigned channel);
-const uint32_t *nppstats_layout_bins(const Layout *layout, const uint32_t *bins, size_t image,
-                                     size_t area, unsigned channel);
+NppStatsCells nppstats_layout_columns(const Layout *layout, size_t image, unsigned channel);
+const uint32_t *nppstats_layout_bins(const Layout *layout, size_t image, size_t area,
+                                     unsigned channel);
 const NppStatsCells *nppstats_layout_cells(const Layout *layout, size_t image, size_t map,
                                            unsigned channel);

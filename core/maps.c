@@ -121,12 +121,16 @@ Task nppstats_plan_map(Plan *plan, const NppStatsImage *image, const NppStatsMap
   };
 }
 
+const uint64_t **nppstats_cell_array(NppStatsCells *cells, NppStatsMapOperation operation,
+                                     unsigned word) {
+  return G_STRUCT_MEMBER_P(cells, operations[operation].words[word].field);
+}
+
 void nppstats_find_cells(const MapPlan *map, const uint64_t *totals, unsigned channel,
                          NppStatsCells *cells) {
   *cells = (NppStatsCells){.n_cells = map_cells(map)};
   for (unsigned word = 0; word < CELL_WORDS && map->channels >> channel & 1; word++) {
     if (map->words >> word & 1)
-      G_STRUCT_MEMBER(const uint64_t *, cells, operations[map->operation].words[word].field) =
-          totals + map_array(map, channel, word);
+      *nppstats_cell_array(cells, map->operation, word) = totals + map_array(map, channel, word);
   }
 }

@@ -67,7 +67,7 @@ void nppstats_totals_from_raw(NppStatsTotals *totals, const RawTotals *raw, cons
   totals->is_real = type->is_real;
   NppStatsMeasure kept = totals->count ? measure : 0;
   bool is_signed = type->is_signed && !type->is_real;
-  /* This runs for every channel of every area. A real number shares the low half. */
+  /* A real number shares the low half. */
 #pragma GCC unroll 8
   for (RawWord word = RAW_SUM; word < RAW_WORDS; word++) {
     uint64_t low = kept & RAW_MEASURE(word) ? raw->word[word].whole : 0;
@@ -76,11 +76,10 @@ void nppstats_totals_from_raw(NppStatsTotals *totals, const RawTotals *raw, cons
   }
 }
 
-void nppstats_totals_keep(NppStatsTotals *totals, NppStatsMeasure measure) {
-  for (RawWord word = RAW_SUM; word < RAW_WORDS; word++) {
-    if (!(measure & RAW_MEASURE(word)))
-      NUMBER(totals, word) = from_wide(0);
-  }
+void nppstats_totals_to_raw(const NppStatsTotals *totals, NppStatsMeasure measure, RawTotals *raw) {
+  raw->word[RAW_COUNT].whole = totals->count;
+  for (RawWord word = RAW_SUM; word < RAW_WORDS; word++)
+    raw->word[word].whole = measure & RAW_MEASURE(word) ? NUMBER(totals, word).whole.low : 0;
 }
 
 static inline void add_number(NppStatsNumber *pool, NppStatsNumber part, bool is_real) {
@@ -203,20 +202,64 @@ void nppstats_cell_figures(const NppStatsCells *cells, NppStatsFigure figure, do
   const uint64_t *array = formula ? cell_array(cells, formula->word) : NULL;
   const uint64_t *count = cells->count;
   size_t cell = 0, n_cells = cells->n_cells;
-  if (array && formula->mean && !formula->root) {
-    for (; cell + 2 <= n_cells; cell += 2)
-      *(TwoReals *)&figures[cell] = to_reals(&array[cell]) / to_reals(&count[cell]);
+  for (Formula own = array ? *formula : (Formula){0}; array && cell + 2 <= n_cells; cell += 2) {
+    TwoReals totals = to_reals(&array[cell]);
+    totals = own.mean ? totals / to_reals(&count[cell]) : totals;
+    *(TwoReals *)&figures[cell] = own.root ? (TwoReals){sqrt(totals[0]), sqrt(totals[1])} : totals;
   }
   for (; cell < n_cells; cell++) {
-    if (array) {
-      figures[cell] = formula_apply(*formula, (double)array[cell], (double)count[cell]);
-    } else {
-      NppStatsTotals totals = nppstats_cell_totals(cells, cell);
-      figures[cell] = nppstats_figure(&totals, figure);
-    }
+    NppStatsTotals totals = nppstats_cell_totals(cells, cell);
+    figures[cell] = nppstats_figure(&totals, figure);
   }
 }
 
 double nppstats_psnr(const NppStatsTotals *totals, double peak) {
   return 10 * log10(peak * peak / nppstats_figure(totals, NPPSTATS_MSE));
+}
+
+enum {
+  PSNR_PAIRS = 4 /* whose steps do not wait for each other */
+};
+
+/* An error is moved by whole octaves to within a factor of 1.51 of the peak's square. The series of
+ * 2 artanh(s) = ln((1 + s) / (1 - s)) then has |s| < 0.21, and eleven terms reach the last bit. */
+static void make_psnrs(const TwoReals *errors, double peak, TwoReals *psnrs) {
+  const TwoReals square = {peak * peak, peak * peak};
+  const uint64_t bias = UINT64_C(2048) << 52;
+  TwoReals s[PSNR_PAIRS];
+  TwoReals of_octaves[PSNR_PAIRS];
+  TwoReals series[PSNR_PAIRS];
+#pragma GCC unroll 4
+  for (int i = 0; i < PSNR_PAIRS; i++) {
+    TwoWholes bits = (TwoWholes)errors[i];
+    TwoWholes octaves = ((TwoWholes)square + bias + (UINT64_C(1) << 51) - bits) >> 52;
+    TwoReals near = (TwoReals)(bits + (octaves << 52) - bias);
+    s[i] = (square - near) / (square + near);
+    TwoReals exponent = (TwoReals)(octaves | UINT64_C(0x4330000000000000)) - (0x1p52 + 2048);
+    /* Infinite for an error of 0, and NaN for NaN. */
+    TwoWholes is_positive = errors[i] > 0;
+    of_octaves[i] = (TwoReals)(((TwoWholes)(exponent * (10 * M_LN2 / M_LN10)) & is_positive) |
+                               ((TwoWholes)(errors[i] + INFINITY) & ~is_positive));
+    series[i] = (TwoReals){20 / M_LN10 / 21, 20 / M_LN10 / 21};
+  }
+#pragma GCC unroll 10
+  for (int power = 19; power > 0; power -= 2) {
+#pragma GCC unroll 4
+    for (int i = 0; i < PSNR_PAIRS; i++)
+      series[i] = series[i] * (s[i] * s[i]) + 20 / M_LN10 / power;
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < PSNR_PAIRS; i++)
+    psnrs[i] = of_octaves[i] + s[i] * series[i];
+}
+
+void nppstats_psnrs(const double *errors, size_t length, double peak, double *psnrs) {
+  const size_t step = (size_t)2 * PSNR_PAIRS;
+  for (; length >= step; length -= step, errors += step, psnrs += step)
+    make_psnrs((const TwoReals *)errors, peak, (TwoReals *)psnrs);
+  if (length == 0)
+    return;
+  TwoReals rest[PSNR_PAIRS] = {0};
+  make_psnrs(memcpy(rest, errors, length * sizeof *errors), peak, rest);
+  memcpy(psnrs, rest, length * sizeof *psnrs);
 }

@@ -11,5 +11,5 @@ const Formula *nppstats_formula(NppStatsFigure figure);
 void nppstats_totals_from_raw(NppStatsTotals *totals, const RawTotals *raw, const SampleType *type,
                               NppStatsMeasure measure);
 
-/* Zeroes the totals that are not in `measure`. */
-void nppstats_totals_keep(NppStatsTotals *totals, NppStatsMeasure measure);
+/* The other way, for the totals of no more than one image, which fit 64 bits. */
+void nppstats_totals_to_raw(const NppStatsTotals *totals, NppStatsMeasure measure, RawTotals *raw);

@@ -22,6 +22,7 @@ Tile nppstats_map_tile(const Task *task, const Plane *plane, unsigned sample_byt
       .map = {map->across, map->down, .operation = map->operation, .words = map->words},
       .flags = TILE_IS_MAP | (is_aligned ? TILE_ALIGNED : 0),
       .words = 1U << RAW_COUNT,
+      .n_words = 1,
       .bins = map->first_total,
   };
 }

@@ -215,15 +215,14 @@ static bool collect_tile(Job *job, size_t index) {
   __builtin_prefetch(slots + SLOTS_AHEAD + 4);
   uint64_t count = 0;
   for (; job->collected_windows + 1 < tile->windows; job->collected_windows++) {
-    const Slot *later = slots + __builtin_popcountll(tile->words) + job->collected_windows;
+    const Slot *later = slots + tile->n_words + job->collected_windows;
     if (!take_slot(later, job->launch.tag, &count))
       return false;
   }
   if (tile->flags & TILE_IS_MAP ? !take_slot(slots, job->launch.tag, &count)
                                 : !collect_totals(job, index, slots))
     return false;
-  if (sends_bins_in_slots(&job->launch, tile) &&
-      !collect_bins(job, tile, slots + __builtin_popcountll(tile->words)))
+  if (sends_bins_in_slots(&job->launch, tile) && !collect_bins(job, tile, slots + tile->n_words))
     return false;
   job->collected_windows = 0;
   return true;

@@ -79,7 +79,8 @@ typedef struct {
     };
     MapCut map;
   };
-  uint16_t plane, flags;
+  uint16_t plane;
+  uint8_t flags, n_words; /* the bits set in `words` */
   uint32_t first_block, parts, windows;
   /* Its first slot there: a Meeting for each window, then `parts` for each word and later window.
    * A map with several parts then has a table for each window. */

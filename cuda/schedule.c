@@ -123,26 +123,15 @@ Plane nppstats_plane_of(const NppStatsImage *image, NppStatsMeasure measure) {
   };
 }
 
-/* What the tiles of an image have in common. A request may have thousands. */
+/* What a run of tasks has in common, which differ only in their places. It may have thousands. */
 typedef struct {
   const Plane *plane;
-  uint32_t index;
   uint32_t pixel_bytes, pack_shift;
-  uint32_t windows;
-  uint64_t channel_bits; /* bit 0 of each measured channel's words */
+  unsigned needs; /* of the kernel */
+  Tile blank;     /* the whole image, not yet cut */
+  /* If every row of every input starts a vector at the same column, that column; otherwise -1. */
+  int aligned_column;
 } Access;
-
-static Access access_of(const Schedule *schedule, const Plane *planes, size_t image,
-                        unsigned sample_bytes) {
-  const Plane *plane = &planes[image];
-  Access access = {plane, image, sample_bytes * plane->channels,
-                   __builtin_ctz(PACK_PIXELS(sample_bytes, plane->channels)),
-                   nppstats_schedule_windows(schedule, plane->measured_channels)};
-  for (unsigned channel = 0; channel < plane->channels; channel++)
-    access.channel_bits |= (uint64_t)(plane->measured_channels >> channel & 1)
-                           << channel * RAW_WORDS;
-  return access;
-}
 
 static uint32_t pixel_bytes_of(const Access *access, unsigned rows) {
   return rows == ROWS_MASK ? 1 : access->pixel_bytes;
@@ -187,8 +176,8 @@ static uint32_t head_from(const Access *access, uint64_t address) {
   return units * (access->pixel_bytes >> shift == 3 ? 11 : 1) & ((1U << access->pack_shift) - 1);
 }
 
-/* Cuts the tile's rows into packs and edges. */
-static void cut_rows(Tile *tile, const Access *access) {
+/* Returns the tile's head, and notes whether its packs are aligned after that. */
+static uint32_t align(Tile *tile, const Access *access) {
   if (has_no_gaps(access, tile)) {
     tile->width *= tile->height;
     tile->height = 1;
@@ -198,9 +187,19 @@ static void cut_rows(Tile *tile, const Access *access) {
   uint32_t head = head_from(access, address_in(access, copies ? ROWS_COPY : ROWS_PIXELS, tile, 0));
   bool is_aligned = is_aligned_after(access, tile, head);
   tile->flags |= is_aligned ? TILE_ALIGNED : 0;
-  tile->head = is_aligned || copies ? MIN(head, tile->width) : 0;
+  return is_aligned || copies ? head : 0;
+}
+
+/* Cuts the tile's rows into packs and edges. */
+static void cut_rows(Tile *tile, const Access *access) {
+  uint32_t head = (access->aligned_column - tile->x) & (tile->pack_pixels - 1);
+  if (access->aligned_column >= 0 && tile->width < access->blank.width)
+    tile->flags |= TILE_ALIGNED;
+  else
+    head = align(tile, access);
+  tile->head = MIN(head, tile->width);
   uint64_t body = tile->width - tile->head;
-  body -= is_aligned ? 0 : MIN(body, UNALIGNED_OVERREAD);
+  body -= tile->flags & TILE_ALIGNED ? 0 : MIN(body, UNALIGNED_OVERREAD);
   tile->packs = body >> access->pack_shift;
   uint64_t rest = tile->width - tile->head - ((uint64_t)tile->packs << access->pack_shift);
   tile->edges = (tile->head > 0) + ((rest + tile->pack_pixels - 1) >> access->pack_shift);
@@ -212,37 +211,55 @@ static void cut_rows(Tile *tile, const Access *access) {
   }
 }
 
-static uint32_t words_of(NppStatsMeasure measure) {
-  uint32_t words = 0;
+static uint64_t words_of(NppStatsMeasure measure, unsigned channels) {
+  uint64_t of_channel = 0;
 #pragma GCC unroll 8
   for (RawWord word = RAW_SUM; word < RAW_WORDS; word++)
-    words |= (measure & RAW_MEASURE(word) ? 1U : 0) << word;
+    of_channel |= (measure & RAW_MEASURE(word) ? 1U : 0) << word;
+  uint64_t words = 1U << RAW_COUNT;
+  for (; channels; channels &= channels - 1)
+    words |= of_channel << __builtin_ctz(channels) * RAW_WORDS;
   return words;
 }
 
-/* Returns what the tile needs of the kernel. */
-static unsigned make_tile(Tile *tile, const Task *task, const Schedule *schedule,
-                          const Access *access) {
-  const Plane *plane = access->plane;
+static void start_run(Access *access, const Schedule *schedule, const Task *task,
+                      const Plane *planes, size_t image, unsigned sample_bytes) {
+  const Plane *plane = &planes[image];
   unsigned needs = plane->measured_channels ? task->measure : 0;
   /* Taking the bias out of squares needs the sum. */
   if (schedule->launch.bias && (needs & DOES_SQUARES))
     needs |= DOES_SUM;
-  *tile = (Tile){
-      .x = task->x,
-      .width = task->width,
-      .y = task->y,
-      .height = task->height,
-      .pack_pixels = 1U << access->pack_shift,
-      .overhang = task->copy ? MIN(task->image->width - task->x - task->width, VECTOR_BYTES) : 0,
-      .plane = access->index,
-      .flags = (task->copy ? TILE_COPIES : 0) | (needs & DOES_BINS ? TILE_HAS_BINS : 0),
-      .windows = needs & DOES_BINS ? access->windows : 1,
-      .words = words_of(needs) * access->channel_bits | 1U << RAW_COUNT,
-      .bins = task->bins,
+  uint32_t pack_pixels = PACK_PIXELS(sample_bytes, plane->channels);
+  uint64_t words = words_of(needs, plane->measured_channels);
+  *access = (Access){
+      .plane = plane,
+      .pixel_bytes = sample_bytes * plane->channels,
+      .pack_shift = __builtin_ctz(pack_pixels),
+      .needs = needs | (task->copy ? DOES_COPY : 0) | (plane->channels > 1 ? DOES_CHANNELS : 0),
+      .blank = {.width = task->image->width,
+                .height = task->image->height,
+                .pack_pixels = pack_pixels,
+                .plane = image,
+                .flags = (task->copy ? TILE_COPIES : 0) | (needs & DOES_BINS ? TILE_HAS_BINS : 0),
+                .windows = needs & DOES_BINS
+                               ? nppstats_schedule_windows(schedule, plane->measured_channels)
+                               : 1,
+                .words = words,
+                .n_words = __builtin_popcountll(words)},
   };
+  uint32_t head = head_from(access, plane->rows[ROWS_PIXELS].address);
+  access->aligned_column = is_aligned_after(access, &access->blank, head) ? (int)head : -1;
+}
+
+static void make_tile(Tile *tile, const Task *task, const Access *access) {
+  *tile = access->blank;
+  tile->x = task->x;
+  tile->y = task->y;
+  tile->width = task->width;
+  tile->height = task->height;
+  tile->overhang = task->copy ? MIN(task->image->width - task->x - task->width, VECTOR_BYTES) : 0;
+  tile->bins = task->bins;
   cut_rows(tile, access);
-  return needs | (task->copy ? DOES_COPY : 0) | (plane->channels > 1 ? DOES_CHANNELS : 0);
 }
 
 static uint64_t items_of(const Tile *tile) {
@@ -274,28 +291,54 @@ static void share_packs(const Schedule *schedule, Tile *tile, uint64_t quota) {
   tile->part_packs = warps * WARP_LANES;
 }
 
+/* What the tiles so far have taken. */
+typedef struct {
+  size_t blocks, scratch_slots, result_slots;
+} Taken;
+
 /* Gives the tile the next blocks and slots. */
-static void place_tile(Schedule *schedule, Tile *tile) {
-  uint32_t rows = __builtin_popcountll(tile->words) + tile->windows - 1;
-  tile->first_block = schedule->grid.blocks;
-  tile->scratch = schedule->scratch_slots;
-  tile->results = schedule->result_slots;
-  schedule->grid.blocks += tile->parts * tile->windows;
-  schedule->scratch_slots += tile->windows + rows * tile->parts;
-  schedule->result_slots += rows;
+static inline void place_tile(Taken *taken, Tile *tile) {
+  size_t rows = tile->n_words + tile->windows - 1;
+  tile->first_block = taken->blocks;
+  tile->scratch = taken->scratch_slots;
+  tile->results = taken->result_slots;
+  taken->blocks += (size_t)tile->parts * tile->windows;
+  taken->scratch_slots += tile->windows + rows * tile->parts;
+  taken->result_slots += rows;
 }
 
-static void place_map(Schedule *schedule, Tile *tile, const Plane *plane, const MapPlan *map,
-                      unsigned sample_bytes, uint64_t quota) {
+/* Returns the slots of scratch that its tables take. */
+static uint32_t share_map(Grid *grid, Tile *tile, const Plane *plane, const MapPlan *map,
+                          unsigned sample_bytes, uint64_t quota) {
   uint64_t blocks = MAX(nppstats_map_items(tile, plane, sample_bytes) / quota, 1);
-  nppstats_share_cells(tile, plane, sample_bytes, blocks, schedule->grid.threads);
-  place_tile(schedule, tile);
+  nppstats_share_cells(tile, plane, sample_bytes, blocks, grid->threads);
   /* Shared memory is cleared in vectors, which are as large as slots. */
   uint32_t table_slots =
       divide_up(map_arrays(map) * tile->map.window_cells * sizeof(uint64_t), sizeof(Slot));
-  schedule->grid.shared_bytes = MAX(schedule->grid.shared_bytes, table_slots * sizeof(Slot));
-  if (tile->parts > 1)
-    schedule->scratch_slots += tile->windows * table_slots;
+  grid->shared_bytes = MAX(grid->shared_bytes, table_slots * sizeof(Slot));
+  return tile->parts > 1 ? tile->windows * table_slots : 0;
+}
+
+static void place_tiles(Schedule *schedule, const Plan *plan, const Plane *planes, Tile *tiles,
+                        unsigned sample_bytes, uint64_t quota) {
+  Taken taken = {0};
+  for (size_t i = 0; i < plan->n_tasks; i++) {
+    Tile *tile = &tiles[i];
+    const Plane *plane = &planes[tile->plane];
+    uint32_t table_slots = 0;
+    if (tile->flags & TILE_IS_MAP)
+      table_slots =
+          share_map(&schedule->grid, tile, plane, plan->tasks[i].map, sample_bytes, quota);
+    else
+      share_packs(schedule, tile, quota);
+    place_tile(&taken, tile);
+    taken.scratch_slots += table_slots;
+    if (sends_bins_in_slots(&schedule->launch, tile))
+      taken.result_slots += (size_t)plane->channels * BIN_SLOTS;
+  }
+  schedule->grid.blocks = taken.blocks;
+  schedule->scratch_slots = taken.scratch_slots;
+  schedule->result_slots = taken.result_slots;
 }
 
 static void set_inline_entries(Launch *launch, const Plan *plan, const Plane *planes,
@@ -323,20 +366,22 @@ typedef struct {
 static Load make_tiles(const Schedule *schedule, const Plan *plan, const Plane *planes, Tile *tiles,
                        unsigned sample_bytes) {
   Load load = {0};
-  Access access = {0};
+  Access access;
   for (size_t i = 0; i < plan->n_tasks; i++) {
     const Task *task = &plan->tasks[i];
-    if (i == 0 || task->image != task[-1].image)
-      access = access_of(schedule, planes, task->image - plan->request.images, sample_bytes);
+    if (i == 0 || task->image != task[-1].image || task->measure != task[-1].measure ||
+        task->copy != task[-1].copy)
+      start_run(&access, schedule, task, planes, task->image - plan->request.images, sample_bytes);
     uint64_t bytes = task->width * task->height * access.pixel_bytes;
     if (task->map) {
       tiles[i] = nppstats_map_tile(task, access.plane, sample_bytes);
-      tiles[i].plane = access.index;
+      tiles[i].plane = access.blank.plane;
       load.needs |= DOES_MAPS | (task->measure & DOES_DIFF);
       load.items += nppstats_map_items(&tiles[i], access.plane, sample_bytes);
       load.bytes += bytes;
     } else {
-      load.needs |= make_tile(&tiles[i], task, schedule, &access);
+      make_tile(&tiles[i], task, &access);
+      load.needs |= access.needs;
       load.items += items_of(&tiles[i]) * tiles[i].windows;
       load.bytes += bytes * tiles[i].windows;
       load.mask_bytes += task->image->mask.data ? task->width * task->height : 0;
@@ -368,17 +413,7 @@ void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gp
     grid->threads /= 2;
   /* Less than a pack for each thread is not worth a block. */
   uint64_t quota = MAX(load.items * grid->threads / threads, grid->threads);
-  for (size_t i = 0; i < plan->n_tasks; i++) {
-    const MapPlan *map = plan->tasks[i].map;
-    if (map) {
-      place_map(schedule, &tiles[i], &planes[tiles[i].plane], map, sample_bytes, quota);
-    } else {
-      share_packs(schedule, &tiles[i], quota);
-      place_tile(schedule, &tiles[i]);
-      if (sends_bins_in_slots(&schedule->launch, &tiles[i]))
-        schedule->result_slots += planes[tiles[i].plane].channels * BIN_SLOTS;
-    }
-  }
+  place_tiles(schedule, plan, planes, tiles, sample_bytes, quota);
 
   /* The short rows of many small areas are quicker to read than to prefetch. */
   if (grid->threads == MAX_BLOCK_THREADS)

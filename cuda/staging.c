@@ -120,8 +120,22 @@ static void stage_images(Planner *planner, const Plan *plan, const Schedule *sch
   }
 }
 
+static bool is_on_device(const NppStatsRows *rows) {
+  return !rows->data || rows->memory == NPPSTATS_MEMORY_DEVICE;
+}
+
+static bool images_are_on_device(const NppStatsRequest *request) {
+  for (size_t i = 0; i < request->n_images; i++) {
+    const NppStatsImage *image = &request->images[i];
+    if (!is_on_device(&image->pixels) || !is_on_device(&image->reference) ||
+        !is_on_device(&image->mask))
+      return false;
+  }
+  return true;
+}
+
 static void stage_levels(Planner *planner, const NppStatsBins *bins, BinMap *map) {
-  if (!bins->levels.data || bins->levels.memory == NPPSTATS_MEMORY_DEVICE)
+  if (is_on_device(&bins->levels))
     return;
   planner->all_pinned = false;
   Upload upload = {.from = map->levels, .bytes = (bins->count + 1) * sizeof(int32_t), .rows = 1};
@@ -156,7 +170,8 @@ gboolean nppstats_stage(Staging *staging, Engine *engine, const Plan *plan, Sche
   /* Levels come first, so that they never share the upload of an image at an odd address. */
   for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
     stage_levels(&planner, &plan->request.bins[channel], &schedule->launch.bins[channel]);
-  stage_images(&planner, plan, schedule, planes);
+  if (!images_are_on_device(&plan->request))
+    stage_images(&planner, plan, schedule, planes);
 
   *reads_host = staging->bytes && planner.all_pinned && planner.bytes_read <= staging->bytes;
   if (*reads_host)

@@ -172,8 +172,8 @@ __device__ inline void find_share(Block &block, const Launch &launch, uint32_t s
     block.window = window;
     block.first_bin = window * launch.window_bins;
     // Later windows gather only the count, to learn when their parts are done.
-    block.n_rows = window ? 1 : __popcll(tile.words);
-    uint32_t earlier_rows = window ? __popcll(tile.words) + window - 1 : 0;
+    block.n_rows = window ? 1 : tile.n_words;
+    uint32_t earlier_rows = window ? tile.n_words + window - 1 : 0;
     Slot *scratch = reinterpret_cast<Slot *>(launch.scratch) + tile.scratch;
     block.meeting = reinterpret_cast<Meeting *>(scratch + window);
     block.part_slots = scratch + tile.windows + earlier_rows * tile.parts;

@@ -95,7 +95,7 @@ public:
 // Called by the writing warp.
 template <typename Value>
 __device__ inline void send_totals(const Value *total, const Block &block, const Launch &launch) {
-  uint32_t earlier_slots = block.window ? __popcll(block.tile.words) + block.window - 1 : 0;
+  uint32_t earlier_slots = block.window ? block.tile.n_words + block.window - 1 : 0;
   Slot *slots = reinterpret_cast<Slot *>(launch.results) + block.tile.results + earlier_slots;
 #pragma unroll 1
   for (uint32_t rank = lane_index(); rank < block.n_rows; rank += WARP_LANES)

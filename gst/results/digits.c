@@ -8,15 +8,22 @@
 
 __extension__ typedef unsigned __int128 Wide;
 
-/* Two digits a step halve the chain of divisions. */
+/* Eight digits at once: each step halves every group, and their quotients are by multiplication. */
+static inline guint64 eight_digits(guint64 number) {
+  guint64 fours = number / 10000 | number % 10000 << 32;
+  guint64 hundreds = fours * 10486 >> 20 & 0x7f0000007f;
+  guint64 twos = hundreds | (fours - 100 * hundreds) << 16;
+  guint64 tens = twos * 103 >> 10 & 0xf000f000f000f;
+  return GUINT64_TO_LE(tens | (twos - 10 * tens) << 8 | 0x3030303030303030);
+}
+
 static void write_digits(char *text, guint64 number, int length) {
-  for (; length >= 2; number /= 100) {
-    guint pair = number % 100;
-    text[--length] = (char)('0' + pair % 10);
-    text[--length] = (char)('0' + pair / 10);
+  for (; length >= 8; number /= 100000000) {
+    guint64 digits = eight_digits(number % 100000000);
+    memcpy(text + (length -= 8), &digits, 8);
   }
-  if (length)
-    text[0] = (char)('0' + number);
+  for (; length > 0; number /= 10)
+    text[--length] = (char)('0' + number % 10);
 }
 
 char *gst_npp_digits_write_whole(char *text, guint64 number) {

@@ -1,7 +1,5 @@
 #include "gst/results/figures.h"
 
-#include <math.h>
-
 #define NAMED(name)                                                                                \
   {"y-" name, "u-" name, "v-" name, "r-" name, "g-" name, "b-" name, "a-" name}, name
 
@@ -20,6 +18,7 @@ static const GstNppFigure figures[] = {
     {NAMED("rms"), GST_NPP_FIELDS_NORM, GST_NPP_FIGURE_REAL, NPPSTATS_RMS},
     {NAMED("mae"), GST_NPP_FIELDS_ERROR, GST_NPP_FIGURE_REAL, NPPSTATS_MAE, TRUE},
     {NAMED("mse"), GST_NPP_FIELDS_ERROR, GST_NPP_FIGURE_REAL, NPPSTATS_MSE, TRUE},
+    /* That of regions is made from the column before it. */
     {NAMED("psnr"), GST_NPP_FIELDS_ERROR, GST_NPP_FIGURE_PSNR, NPPSTATS_MSE, TRUE},
     {NAMED("diff-l1"), GST_NPP_FIELDS_ERROR, GST_NPP_FIGURE_WHOLE, NPPSTATS_DIFF_L1},
     {NAMED("diff-l2"), GST_NPP_FIELDS_ERROR, GST_NPP_FIGURE_REAL, NPPSTATS_DIFF_L2},
@@ -66,24 +65,15 @@ guint64 gst_npp_figure_of_bins(const GstNppFigure *figure, const GstNppStyle *st
          gst_npp_histogram_count(histogram, style->levels[0], style->levels[style->bins]);
 }
 
-void gst_npp_figures_make_psnr(const GstNppStyle *style, double *errors, gsize length) {
-  double peak = (1 << style->depth) - 1;
-  for (gsize i = 0; i < length; i++)
-    errors[i] = peak * peak / errors[i];
-  for (gsize i = 0; i < length; i++)
-    errors[i] = 10 * log10(errors[i]);
-}
-
-static GValue of_totals(const GstNppFigure *figure, const GstNppStyle *style,
-                        const NppStatsTotals *totals) {
+static inline GValue of_totals(const GstNppFigure *figure, const GstNppStyle *style,
+                               const NppStatsTotals *totals) {
   uint64_t whole;
   if (figure->kind == GST_NPP_FIGURE_WHOLE &&
       nppstats_figure_whole(totals, figure->argument, &whole))
     return GST_NPP_WHOLE(whole);
-  double real = nppstats_figure(totals, figure->argument);
-  if (figure->kind == GST_NPP_FIGURE_PSNR)
-    gst_npp_figures_make_psnr(style, &real, 1);
-  return GST_NPP_REAL(real);
+  return GST_NPP_REAL(figure->kind == GST_NPP_FIGURE_PSNR
+                          ? nppstats_psnr(totals, (1 << style->depth) - 1)
+                          : nppstats_figure(totals, figure->argument));
 }
 
 /* A frame's counts always do; a stream's may not. */
@@ -102,7 +92,8 @@ static void add_histogram(GstNppRecord *record, const char *name, const GstNppSt
       style->histogram_format == GST_NPP_LIST_BYTES && counts_fit_32_bits(style, histogram);
   gpointer counts = gst_npp_record_add_list(record, name, is_packed ? G_TYPE_UINT : G_TYPE_UINT64,
                                             style->bins, is_packed);
-  gst_npp_histogram_rebin(histogram, style->levels, style->bins, is_packed, counts);
+  gst_npp_histogram_rebin(histogram, style->levels, style->bins, style->bins_are_values, is_packed,
+                          counts);
 }
 
 static void add_component(GstNppRecord *record, const GstNppStyle *style,

@@ -46,6 +46,7 @@ typedef struct {
   guint depth;
   const int32_t *levels;
   guint bins;
+  gboolean bins_are_values; /* bin k counts the value k */
   GstNppListFormat histogram_format;
   gboolean has_bins;
   const GstNppFigure *figures[GST_NPP_MAX_FIGURES + 1]; /* ending with NULL */
@@ -69,9 +70,6 @@ typedef struct {
 /* A percentile, or the samples outside the bins. */
 guint64 gst_npp_figure_of_bins(const GstNppFigure *figure, const GstNppStyle *style,
                                const GstNppHistogram *histogram);
-
-/* Turns mean square errors into PSNRs. */
-void gst_npp_figures_make_psnr(const GstNppStyle *style, double *errors, gsize length);
 
 /* Adds every figure of the style, as absent where there are no samples for it. */
 void gst_npp_figures_add(GstNppRecord *record, const GstNppStyle *style,

@@ -46,13 +46,21 @@ guint64 gst_npp_histogram_count(const GstNppHistogram *histogram, int first, int
 }
 
 void gst_npp_histogram_rebin(const GstNppHistogram *histogram, const int32_t *levels, guint bins,
-                             gboolean is_narrow, gpointer counts) {
-  for (guint bin = 0; bin < bins; bin++) {
-    guint64 samples = count(histogram, levels[bin], levels[bin + 1]);
-    if (is_narrow)
-      ((guint32 *)counts)[bin] = samples;
-    else
-      ((guint64 *)counts)[bin] = samples;
+                             gboolean are_values, gboolean is_narrow, gpointer counts) {
+  const uint32_t *of_values = histogram->counts;
+  if (are_values && !histogram->carried && is_narrow) {
+    memcpy(counts, of_values, bins * sizeof *of_values);
+  } else if (are_values && !histogram->carried) {
+    for (guint bin = 0; bin < bins; bin++)
+      ((guint64 *)counts)[bin] = of_values[bin];
+  } else {
+    for (guint bin = 0; bin < bins; bin++) {
+      guint64 samples = count(histogram, levels[bin], levels[bin + 1]);
+      if (is_narrow)
+        ((guint32 *)counts)[bin] = samples;
+      else
+        ((guint64 *)counts)[bin] = samples;
+    }
   }
 }
 

@@ -21,8 +21,9 @@ void gst_npp_histogram_init(GstNppHistogram *histogram, guint depth, const uint3
 /* The samples with first <= value < end. Either may lie outside the code values. */
 guint64 gst_npp_histogram_count(const GstNppHistogram *histogram, int first, int end);
 
-/* Writes the count of each bin between `bins` + 1 levels, as a guint32 or else a guint64. */
+/* Writes the count of each bin between `bins` + 1 levels, as a guint32 or else a guint64.
+ * `are_values` says that the levels are 0, 1, 2 and so on, within the code values. */
 void gst_npp_histogram_rebin(const GstNppHistogram *histogram, const int32_t *levels, guint bins,
-                             gboolean is_narrow, gpointer counts);
+                             gboolean are_values, gboolean is_narrow, gpointer counts);
 
 guint gst_npp_histogram_percentile(const GstNppHistogram *histogram, guint percent);

@@ -3,21 +3,27 @@
 /* Lists are handed out as they lie in memory, and a text's pointer is as wide as a double. */
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(char *) == sizeof(guint64));
 
-gpointer gst_npp_record_add_list(GstNppRecord *record, const char *name, GType entry_type,
-                                 gsize length, gboolean is_packed) {
-  gpointer entries = g_malloc_n(length, gst_npp_entry_size(entry_type));
-  GBytes *bytes = g_bytes_new_take(entries, length * gst_npp_entry_size(entry_type));
-  GstNppField *field =
-      gst_npp_record_add(record, name, (GValue){G_TYPE_BYTES, {{.v_pointer = bytes}}});
-  field->entry_type = entry_type;
-  field->is_packed = is_packed;
-  return entries;
+GstNppField *gst_npp_record_add_lists(GstNppRecord *record, guint count, GType entry_type,
+                                      gsize length, gboolean is_packed) {
+  gsize size = length * gst_npp_entry_size(entry_type);
+  guint8 *entries = g_malloc_n(count, size);
+  GValue bytes = {G_TYPE_BYTES, {{.v_pointer = g_bytes_new_take(entries, count * size)}}};
+  for (guint rank = 0; rank < count; rank++) {
+    GstNppField *field = gst_npp_record_add(record, NULL, bytes);
+    field->list = (GstNppList){entry_type, rank ? entries + rank * size : entries, length};
+    field->rank = rank;
+    field->is_packed = is_packed;
+    field->is_interned = FALSE;
+    field->lent = NULL;
+  }
+  return &record->fields[record->n_fields - count];
 }
 
-GstNppList gst_npp_field_get_list(const GstNppField *field) {
-  gsize size;
-  const guint8 *entries = g_bytes_get_data(field->value.data[0].v_pointer, &size);
-  return (GstNppList){field->entry_type, entries, size / gst_npp_entry_size(field->entry_type)};
+gpointer gst_npp_record_add_list(GstNppRecord *record, const char *name, GType entry_type,
+                                 gsize length, gboolean is_packed) {
+  GstNppField *field = gst_npp_record_add_lists(record, 1, entry_type, length, is_packed);
+  field->name = name;
+  return field->list.entries;
 }
 
 void gst_npp_record_add_structure(GstNppRecord *record, const GstStructure *structure) {
@@ -38,7 +44,7 @@ GstNppRecord *gst_npp_record_get_regions(const GstNppRecord *record) {
 void gst_npp_record_truncate(GstNppRecord *record, guint length) {
   while (record->n_fields > length) {
     GstNppField *field = &record->fields[--record->n_fields];
-    if (field->entry_type)
+    if (field->list.type && field->rank == 0)
       g_bytes_unref(field->value.data[0].v_pointer);
   }
 }

@@ -2,19 +2,27 @@
 #pragma once
 
 #include <gst/gst.h>
+#include <stdbool.h>
 
 #define GST_NPP_MAX_FIELDS 192
+
+typedef struct {
+  GType type; /* UINT64, UINT, INT, DOUBLE, BOOLEAN or STRING */
+  guint8 *entries;
+  gsize length;
+} GstNppList;
 
 /* Names and texts are borrowed. */
 typedef struct {
   const char *name;
-  /* A number or a text; a pointer to a record; the GBytes of a list; or, with no type, a field that
-   * this result lacks, which still has its column in a CSV log. */
+  /* A number or a text; a pointer to a record; the GBytes that a list lies in; or, with no type, a
+   * field that this result lacks, which still has its column in a CSV log. */
   GValue value;
-  GType entry_type;     /* of a list: UINT64, UINT, INT, DOUBLE, BOOLEAN or STRING */
-  gboolean is_packed;   /* a structure holds the list as its bytes, and not as an array */
-  gboolean is_interned; /* of a list of texts: they are never freed, and need no copies */
-  gpointer lent;        /* see gst_npp_structure_lend() */
+  GstNppList list;  /* without its type, the other members mean nothing */
+  guint rank;       /* among the lists in its GBytes, which the first owns */
+  bool is_packed;   /* a structure holds the list as its bytes, and not as an array */
+  bool is_interned; /* of a list of texts: they are never freed, and need no copies */
+  gpointer lent;    /* see gst_npp_structure_lend() */
 } GstNppField;
 
 /* All zero is empty. One that is used again keeps its pattern, which makes its structures sooner.
@@ -33,16 +41,31 @@ typedef struct {
 #define GST_NPP_TEXT(text) ((GValue){G_TYPE_STRING, {{.v_pointer = (gpointer)(text)}}})
 #define GST_NPP_TABLE(record) ((GValue){G_TYPE_POINTER, {{.v_pointer = (record)}}})
 
+/* Word by word: a wider load of words that were just stored would wait for them to reach the cache.
+ */
+static inline void gst_npp_value_move(GValue *to, GValue from) {
+  to->g_type = from.g_type;
+  to->data[0].v_uint64 = from.data[0].v_uint64;
+  to->data[1].v_uint64 = from.data[1].v_uint64;
+}
+
 static inline GstNppField *gst_npp_record_add(GstNppRecord *record, const char *name,
                                               GValue value) {
   g_assert(record->n_fields < GST_NPP_MAX_FIELDS);
-  record->fields[record->n_fields] = (GstNppField){name, value};
-  return &record->fields[record->n_fields++];
+  GstNppField *field = &record->fields[record->n_fields++];
+  field->name = name;
+  gst_npp_value_move(&field->value, value);
+  field->list.type = G_TYPE_INVALID;
+  return field;
 }
 
 /* Returns the entries, to be filled in. */
 gpointer gst_npp_record_add_list(GstNppRecord *record, const char *name, GType entry_type,
                                  gsize length, gboolean is_packed);
+
+/* Several in one allocation. Returns the first, for the caller to name them all. */
+GstNppField *gst_npp_record_add_lists(GstNppRecord *record, guint count, GType entry_type,
+                                      gsize length, gboolean is_packed);
 
 /* Borrows the fields of a structure of numbers and texts. */
 void gst_npp_record_add_structure(GstNppRecord *record, const GstStructure *structure);
@@ -56,16 +79,12 @@ void gst_npp_record_clear(GstNppRecord *record);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GstNppRecord, gst_npp_record_clear)
 
-typedef struct {
-  GType type;
-  const guint8 *entries;
-  gsize length;
-} GstNppList;
-
-GstNppList gst_npp_field_get_list(const GstNppField *field);
-
 static inline gsize gst_npp_entry_size(GType type) {
   return type == G_TYPE_UINT64 || type == G_TYPE_DOUBLE || type == G_TYPE_STRING ? 8 : 4;
+}
+
+static inline gsize gst_npp_list_size(GstNppList list) {
+  return list.length * gst_npp_entry_size(list.type);
 }
 
 /* A text is borrowed. */

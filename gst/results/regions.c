@@ -6,11 +6,11 @@
 const char *const gst_npp_region_places[] = {"left", "top", "width", "height", NULL};
 #define N_PLACES (G_N_ELEMENTS(gst_npp_region_places) - 1)
 
-/* Each total of a map's moments, the same total of an area, and the whole figure that it is. */
+/* Each array of a map's moments, and the whole figure that it is. */
 #define TOTAL(name, figure)                                                                        \
-  { offsetof(NppStatsCells, name), offsetof(NppStatsTotals, name), figure }
+  { offsetof(NppStatsCells, name), figure }
 static const struct {
-  size_t of_cells, of_area;
+  size_t offset;
   int figure;
 } totals[] = {
     TOTAL(count, NPPSTATS_COUNT), TOTAL(sum, NPPSTATS_SUM),
@@ -21,7 +21,7 @@ static const struct {
 G_STATIC_ASSERT(offsetof(NppStatsCells, x_steps) - offsetof(NppStatsCells, count) ==
                 G_N_ELEMENTS(totals) * sizeof(uint64_t *));
 
-#define ARRAY(cells, total) G_STRUCT_MEMBER(const uint64_t *, cells, totals[total].of_cells)
+#define ARRAY(cells, total) G_STRUCT_MEMBER(const uint64_t *, cells, totals[total].offset)
 /* The count and the two sums of differences, over all components. */
 #define POOLED_TOTALS 3
 
@@ -29,10 +29,13 @@ static void add_places(GstNppRegions *regions, const GstNppFrame *frame, guint l
   GstNppRecord *record = &regions->record;
   const char **names = gst_npp_record_add_list(record, "name", G_TYPE_STRING, length, FALSE);
   record->fields[0].is_interned = length == frame->detections->len;
+  GstNppField *fields =
+      gst_npp_record_add_lists(record, N_PLACES, G_TYPE_INT, length, regions->is_packed);
   int *places[N_PLACES];
-  for (guint i = 0; i < N_PLACES; i++)
-    places[i] = gst_npp_record_add_list(record, gst_npp_region_places[i], G_TYPE_INT, length,
-                                        regions->is_packed);
+  for (guint i = 0; i < N_PLACES; i++) {
+    fields[i].name = gst_npp_region_places[i];
+    places[i] = (int *)(void *)fields[i].list.entries;
+  }
   for (guint r = 0; r < length; r++) {
     const GstNppRegion *region = gst_npp_frame_region(frame, r);
     names[r] = region->name;
@@ -45,23 +48,23 @@ static void add_places(GstNppRegions *regions, const GstNppFrame *frame, guint l
     gst_npp_structure_lend(&record->fields[0], &record->fields[1]);
 }
 
-/* One component's totals for every region, as if they were all cells. A frame's fit 64 bits. */
-static NppStatsCells gather(const GstNppFrame *frame, guint component, guint length,
+/* One component's totals for every region: the map's cells, and then the areas but for the roi. */
+static NppStatsCells gather(const GstNppFrame *frame, guint component, size_t length,
                             uint64_t *scratch) {
-  guint n_mapped = frame->geometry->n_mapped;
+  size_t n_mapped = frame->geometry->n_mapped;
   const NppStatsCells *map = n_mapped ? gst_npp_frame_cells(frame, component) : NULL;
   if (map && n_mapped == length)
     return *map;
+  const GstNppComponent *place = &frame->geometry->components[component];
+  NppStatsCells areas = nppstats_get_area_totals(frame->job, place->image, place->channel);
   NppStatsCells cells = {length};
-  for (guint t = 0; t < G_N_ELEMENTS(totals); t++) {
-    ARRAY(&cells, t) = scratch + (size_t)t * length;
-    if (map && ARRAY(map, t))
-      memcpy(scratch + (size_t)t * length, ARRAY(map, t), n_mapped * sizeof *scratch);
-  }
-  for (guint r = n_mapped; r < length; r++) {
-    const NppStatsTotals *area = gst_npp_frame_totals(frame, component, 1 + r - n_mapped);
-    for (guint t = 0; t < G_N_ELEMENTS(totals); t++)
-      scratch[(size_t)t * length + r] = G_STRUCT_MEMBER(const uint64_t, area, totals[t].of_area);
+  for (guint t = 0; t < G_N_ELEMENTS(totals); t++, scratch += length) {
+    if (!map && ARRAY(&areas, t)) {
+      ARRAY(&cells, t) = ARRAY(&areas, t) + 1;
+    } else if (map && ARRAY(map, t)) {
+      ARRAY(&cells, t) = memcpy(scratch, ARRAY(map, t), n_mapped * sizeof *scratch);
+      memcpy(scratch + n_mapped, ARRAY(&areas, t) + 1, (length - n_mapped) * sizeof *scratch);
+    }
   }
   return cells;
 }
@@ -74,32 +77,52 @@ static gboolean has_empty_region(const NppStatsCells *cells) {
   return borrows >> 63 != 0;
 }
 
-static void add_column(GstNppRegions *regions, const char *name, const GstNppFigure *figure,
-                       const NppStatsCells *cells) {
-  gboolean is_whole = figure->kind == GST_NPP_FIGURE_WHOLE;
-  gpointer column =
-      gst_npp_record_add_list(&regions->record, name, is_whole ? G_TYPE_UINT64 : G_TYPE_DOUBLE,
-                              cells->n_cells, regions->is_packed);
-  if (is_whole) {
+static void fill_column(GstNppField *field, const GstNppFigure *figure, guint depth,
+                        const NppStatsCells *cells, gboolean has_empty) {
+  double *reals = (double *)(void *)field->list.entries;
+  if (figure->kind == GST_NPP_FIGURE_WHOLE) {
     guint total = 0;
     while (totals[total].figure != (int)figure->argument)
       total++;
-    memcpy(column, ARRAY(cells, total), cells->n_cells * sizeof(uint64_t));
-    return;
-  }
-  double *reals = column;
-  nppstats_cell_figures(cells, figure->argument, reals);
-  if (figure->kind == GST_NPP_FIGURE_PSNR)
-    gst_npp_figures_make_psnr(&regions->style, reals, cells->n_cells);
-  else if (has_empty_region(cells))
-    for (size_t r = 0; r < cells->n_cells; r++)
+    field->list.type = G_TYPE_UINT64;
+    memcpy(field->list.entries, ARRAY(cells, total), cells->n_cells * sizeof(uint64_t));
+  } else if (figure->kind == GST_NPP_FIGURE_PSNR) {
+    nppstats_psnrs(reals - cells->n_cells, cells->n_cells, (1 << depth) - 1, reals);
+  } else {
+    nppstats_cell_figures(cells, figure->argument, reals);
+    for (size_t r = 0; has_empty && r < cells->n_cells; r++)
       reals[r] = cells->count[r] ? reals[r] : NAN;
+  }
+}
+
+/* A component's figures but for those of bins; or with no component, the pooled ones. */
+static void add_columns(GstNppRegions *regions, const GstNppFrame *frame,
+                        const GstNppComponent *component, const NppStatsCells *cells) {
+  const GstNppFigure *figures[GST_NPP_MAX_FIGURES];
+  guint count = 0;
+  for (const GstNppFigure *const *next = regions->style.figures; *next; next++) {
+    if ((*next)->group != GST_NPP_FIELDS_HIST && (component || (*next)->is_pooled) &&
+        ((*next)->group != GST_NPP_FIELDS_ERROR || frame->compared))
+      figures[count++] = *next;
+  }
+  if (count == 0)
+    return;
+  GstNppField *fields = gst_npp_record_add_lists(&regions->record, count, G_TYPE_DOUBLE,
+                                                 cells->n_cells, regions->is_packed);
+  gboolean has_empty = has_empty_region(cells);
+  for (guint f = 0; f < count; f++) {
+    fields[f].name = component ? figures[f]->names[component->letter] : figures[f]->name;
+    fill_column(&fields[f], figures[f], regions->style.depth, cells, has_empty);
+  }
 }
 
 /* These come last among a component's figures, and its regions are then all areas. */
 static void add_columns_of_bins(GstNppRegions *regions, const GstNppFrame *frame, guint component,
-                                const GstNppFigure *const *figures, guint length) {
+                                guint length) {
   const GstNppStyle *style = &regions->style;
+  const GstNppFigure *const *figures = style->figures;
+  while ((*figures)->group != GST_NPP_FIELDS_HIST)
+    figures++;
   gboolean is_narrow = style->histogram_format == GST_NPP_LIST_BYTES;
   guint64 *columns[GST_NPP_MAX_FIGURES];
   for (guint f = 0; figures[f]; f++) {
@@ -117,24 +140,12 @@ static void add_columns_of_bins(GstNppRegions *regions, const GstNppFrame *frame
                            NULL);
     for (guint f = 0; figures[f]; f++) {
       if (figures[f]->kind == GST_NPP_FIGURE_HISTOGRAM)
-        gst_npp_histogram_rebin(&histogram, style->levels, style->bins, is_narrow,
-                                (guint8 *)columns[f] + r * row_bytes);
+        gst_npp_histogram_rebin(&histogram, style->levels, style->bins, style->bins_are_values,
+                                is_narrow, (guint8 *)columns[f] + r * row_bytes);
       else
         columns[f][r] = gst_npp_figure_of_bins(figures[f], style, &histogram);
     }
   }
-}
-
-static void add_component(GstNppRegions *regions, const GstNppFrame *frame, guint component,
-                          const NppStatsCells *cells) {
-  const GstNppFigure *const *next = regions->style.figures;
-  for (; *next && (*next)->group != GST_NPP_FIELDS_HIST; next++) {
-    if ((*next)->group != GST_NPP_FIELDS_ERROR || frame->compared)
-      add_column(regions, (*next)->names[frame->geometry->components[component].letter], *next,
-                 cells);
-  }
-  if (*next)
-    add_columns_of_bins(regions, frame, component, next, cells->n_cells);
 }
 
 static void add_to_pool(uint64_t *pool, const NppStatsCells *cells) {
@@ -178,16 +189,15 @@ void gst_npp_regions_describe(GstNppRegions *regions, const GstNppFrame *frame) 
     memset(pool, 0, POOLED_TOTALS * length * sizeof *pool);
   for (guint c = 0; c < frame->geometry->n_components; c++) {
     NppStatsCells cells = gather(frame, c, length, pool + POOLED_TOTALS * length);
-    add_component(regions, frame, c, &cells);
+    add_columns(regions, frame, &frame->geometry->components[c], &cells);
+    if (regions->style.has_bins)
+      add_columns_of_bins(regions, frame, c, length);
     if (frame->compared)
       add_to_pool(pool, &cells);
   }
   NppStatsCells pooled = {length, pool, .diff_sum = pool + length,
                           .diff_squares = pool + 2 * length};
-  for (const GstNppFigure *const *next = regions->style.figures; *next && frame->compared; next++) {
-    if ((*next)->is_pooled)
-      add_column(regions, (*next)->name, *next, &pooled);
-  }
+  add_columns(regions, frame, NULL, &pooled);
 }
 
 void gst_npp_regions_clear(GstNppRegions *regions) {

@@ -49,12 +49,15 @@ GstNppReport *gst_npp_report_new(const GstNppReportSettings *settings,
   if (style.has_bins && !(levels = choose_levels(&style, settings, error)))
     return NULL;
   style.levels = levels;
+  gboolean is_uneven = levels && has_uneven_bins(&style);
+  style.bins_are_values =
+      levels && !is_uneven && levels[0] == 0 && levels[1] == 1 && style.bins <= 1u << style.depth;
 
   GstNppReport *report = g_new0(GstNppReport, 1);
   report->fields = settings->fields;
   report->levels = levels;
   report->style = report->regions.style = style;
-  report->has_uneven_bins = levels && has_uneven_bins(&style);
+  report->has_uneven_bins = is_uneven;
   gst_npp_style_choose(&report->regions.style, settings->fields, geometry->choice.region_measure);
   report->regions.is_packed = settings->region_format == GST_NPP_LIST_BYTES;
   report->regions.has_fixed_places = !has_detections;

@@ -21,7 +21,7 @@ static gboolean is_present(const GstNppField *field) {
  * Appending checks types for 12 ns an entry on Zen 5, where this takes 1: for three histograms,
  * more than the GPU takes to measure the frame. */
 static GValue new_array(const GstNppField *field) {
-  GstNppList list = gst_npp_field_get_list(field);
+  const GstNppList list = field->list;
   GValue array = G_VALUE_INIT;
   GArray *entries = g_value_peek_pointer(gst_value_array_init(&array, list.length));
   GValue *values = (void *)entries->data;
@@ -37,6 +37,17 @@ static GValue new_array(const GstNppField *field) {
   return array;
 }
 
+static void set_list(GValue *value, const GstNppField *field) {
+  gsize size = gst_npp_list_size(field->list);
+  if (field->lent)
+    *value = (GValue){GST_TYPE_ARRAY, {{.v_pointer = field->lent}, {G_VALUE_NOCOPY_CONTENTS}}};
+  else if (field->is_packed)
+    value->data[0].v_pointer =
+        g_bytes_new_from_bytes(field->value.data[0].v_pointer, field->rank * size, size);
+  else
+    *value = new_array(field);
+}
+
 /* The pattern's values own nothing. */
 static gboolean fill_field(FieldName name, GValue *value, gpointer data) {
   const GstNppField **next = data;
@@ -45,12 +56,8 @@ static gboolean fill_field(FieldName name, GValue *value, gpointer data) {
   const GstNppField *field = (*next)++;
   gpointer content = field->value.data[0].v_pointer;
   *value = field->value;
-  if (field->lent)
-    *value = (GValue){GST_TYPE_ARRAY, {{.v_pointer = field->lent}, {G_VALUE_NOCOPY_CONTENTS}}};
-  else if (field->is_packed)
-    g_bytes_ref(content);
-  else if (field->entry_type)
-    *value = new_array(field);
+  if (field->list.type)
+    set_list(value, field);
   else if (G_VALUE_TYPE(value) == G_TYPE_POINTER)
     *value =
         (GValue){GST_TYPE_STRUCTURE, {{.v_pointer = gst_npp_structure_new(content, field->name)}}};
@@ -91,11 +98,11 @@ static gsize weigh_fields(const GstNppRecord *record) {
   gsize bytes = record->n_fields * (FIELD_NAME_BYTES + sizeof(GValue));
   for (const GstNppField *field = record->fields; field < record->fields + record->n_fields;
        field++) {
-    if (field->is_packed)
-      bytes += g_bytes_get_size(field->value.data[0].v_pointer);
-    else if (field->entry_type && !field->lent)
-      bytes += gst_npp_field_get_list(field).length *
-               (sizeof(GValue) + (field->entry_type == G_TYPE_STRING ? STRING_BYTES : 0));
+    if (field->list.type && field->is_packed)
+      bytes += gst_npp_list_size(field->list);
+    else if (field->list.type && !field->lent)
+      bytes += field->list.length *
+               (sizeof(GValue) + (field->list.type == G_TYPE_STRING ? STRING_BYTES : 0));
   }
   return bytes;
 }

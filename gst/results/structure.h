@@ -10,5 +10,5 @@ GstStructure *gst_npp_structure_new(GstNppRecord *record, const char *name);
 gsize gst_npp_structure_weigh(const GstNppRecord *record);
 
 /* Has the structures of a record share one array of `texts`, a list that stays as it is. The bytes
- * of `keeper`, a packed list that they all hold too, keep that array alive. */
+ * of `keeper`, the first packed list of its allocation, keep that array alive. */
 void gst_npp_structure_lend(GstNppField *texts, GstNppField *keeper);

@@ -112,12 +112,10 @@ static gboolean is_absent(const GstNppField *field) {
 }
 
 static void append_field(GString *text, const GstNppField *field, const Dialect *dialect) {
-  if (field->entry_type) {
-    GstNppList list = gst_npp_field_get_list(field);
-    append_entries(text, list, 0, list.length, dialect);
-  } else {
+  if (field->list.type)
+    append_entries(text, field->list, 0, field->list.length, dialect);
+  else
     append_scalar(text, &field->value, dialect);
-  }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the result, which is two levels */
@@ -136,7 +134,7 @@ static void append_object(GString *text, const GstNppRecord *record) {
     g_string_append_c(text, ':');
     if (G_VALUE_TYPE(&field->value) == G_TYPE_POINTER) {
       append_object(text, g_value_get_pointer(&field->value));
-    } else if (field->entry_type) {
+    } else if (field->list.type) {
       append_field(g_string_append_c(text, '['), field, &json);
       g_string_append_c(text, ']');
     } else {
@@ -177,7 +175,7 @@ static void append_region_rows(GString *text, const GstNppRecord *regions, const
   for (guint c = 0, next = 0; c < n_columns; c++) {
     const GstNppField *field = find_field(regions, c == 0 ? "name" : columns[c], &next);
     if (field)
-      lists[c] = gst_npp_field_get_list(field);
+      lists[c] = field->list;
   }
   gsize rows = lists[0].length;
   for (gsize row = 0; row < rows; row++) {

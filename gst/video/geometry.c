@@ -5,29 +5,36 @@
 /* Entries of one result's histograms, over all its components and regions. */
 #define MAX_REGION_COUNTS (1 << 22)
 
-NppStatsArea gst_npp_view_cover(const GstNppView *view, GstNppRectangle rectangle) {
+/* In place, since this runs for every box of every view. */
+static inline void cover(NppStatsArea *area, const GstNppView *view, GstNppRectangle rectangle) {
   GstNppRectangle held = gst_npp_rectangle_in_field(rectangle, view->parity);
-  int left = held.x >> view->x_shift;
-  int top = held.y >> view->y_shift;
-  if (held.width == 0 || held.height == 0)
-    return (NppStatsArea){left, top};
-  int last_column = (held.x + held.width - 1) >> view->x_shift;
-  int last_row = (held.y + held.height - 1) >> view->y_shift;
-  return (NppStatsArea){left, top, last_column + 1 - left, last_row + 1 - top};
+  gboolean is_empty = held.width == 0 || held.height == 0;
+  area->x = held.x >> view->x_shift;
+  area->y = held.y >> view->y_shift;
+  area->width = is_empty ? 0 : ((held.x + held.width - 1) >> view->x_shift) + 1 - area->x;
+  area->height = is_empty ? 0 : ((held.y + held.height - 1) >> view->y_shift) + 1 - area->y;
 }
 
-static inline NppStatsArea area_from(NppStatsArea corner, const GstNppView *view,
-                                     GstNppRectangle visible, GstNppRectangle rectangle) {
+NppStatsArea gst_npp_view_cover(const GstNppView *view, GstNppRectangle rectangle) {
+  NppStatsArea area = {0};
+  cover(&area, view, rectangle);
+  return area;
+}
+
+static inline void cover_from(NppStatsArea *area, NppStatsArea corner, const GstNppView *view,
+                              GstNppRectangle visible, GstNppRectangle rectangle) {
   rectangle.x += visible.x;
   rectangle.y += visible.y;
-  NppStatsArea area = gst_npp_view_cover(view, rectangle);
-  return area.width ? (NppStatsArea){area.x - corner.x, area.y - corner.y, area.width, area.height}
-                    : (NppStatsArea){0};
+  cover(area, view, rectangle);
+  area->x = area->width ? area->x - corner.x : 0;
+  area->y = area->width ? area->y - corner.y : 0;
 }
 
 NppStatsArea gst_npp_view_area(const GstNppView *view, GstNppRectangle visible,
                                GstNppRectangle rectangle) {
-  return area_from(gst_npp_view_cover(view, visible), view, visible, rectangle);
+  NppStatsArea area = {0};
+  cover_from(&area, gst_npp_view_cover(view, visible), view, visible, rectangle);
+  return area;
 }
 
 static guint find_or_add_view(GstNppGeometry *geometry, guint of_format) {
@@ -103,8 +110,8 @@ static void place_regions(const GstNppGeometry *geometry, guint view, const GArr
   const GstNppView own = *gst_npp_geometry_view(geometry, view);
   NppStatsArea corner = gst_npp_view_cover(&own, geometry->visible);
   for (guint r = first; r < regions->len; r++, area++) {
-    *area = area_from(corner, &own, geometry->visible,
-                      g_array_index(regions, GstNppRegion, r).rectangle);
+    cover_from(area, corner, &own, geometry->visible,
+               g_array_index(regions, GstNppRegion, r).rectangle);
     area->omit = omitted_from_regions(geometry);
   }
 }

@@ -92,6 +92,10 @@ NPPSTATS_API const uint32_t *nppstats_get_bins(const NppStatsJob *job, size_t im
 /* NULL where the request had no such image, map or channel. A skipped channel has no arrays. */
 NPPSTATS_API const NppStatsCells *nppstats_get_cells(const NppStatsJob *job, size_t image,
                                                      size_t map, unsigned channel);
+/* The totals of all areas of a U8 or U16 image, as if each were a cell of a map: for many areas,
+ * much sooner than one by one. Those that an area omits are 0. Any other image has no cells. */
+NPPSTATS_API NppStatsCells nppstats_get_area_totals(const NppStatsJob *job, size_t image,
+                                                    unsigned channel);
 
 typedef enum {
   NPPSTATS_AS_DOUBLE,

@@ -88,6 +88,9 @@ NPPSTATS_API void nppstats_cell_figures(const NppStatsCells *cells, NppStatsFigu
 /* In dB; infinite for equal images. */
 NPPSTATS_API double nppstats_psnr(const NppStatsTotals *totals, double peak);
 
+/* The same from many mean square errors, which may be NaN, to within 1e-13 dB but much sooner. */
+NPPSTATS_API void nppstats_psnrs(const double *errors, size_t length, double peak, double *psnrs);
+
 /* Pools channels, areas or frames. */
 NPPSTATS_API void nppstats_totals_add(NppStatsTotals *pool, const NppStatsTotals *part);
 

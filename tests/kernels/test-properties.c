@@ -117,6 +117,21 @@ static char *bins_fault(const NppStatsRequest *request, unsigned channel, const 
   return g_strdup_printf("bin %zu of %zu is %u, not %u", k, count, got[k], want[k]);
 }
 
+static char *column_fault(const NppStatsRequest *request, const NppStatsJob *job, size_t image,
+                          size_t area, unsigned channel) {
+  NppStatsCells columns = nppstats_get_area_totals(job, image, channel);
+  if (request->type != NPPSTATS_U8 && request->type != NPPSTATS_U16)
+    return columns.n_cells ? g_strdup("other types have no arrays of totals") : NULL;
+  NppStatsTotals listed = nppstats_cell_totals(&columns, area);
+  const NppStatsTotals *own = nppstats_get_totals(job, image, area, channel);
+  for (NppStatsFigure figure = NPPSTATS_COUNT; figure <= NPPSTATS_MSE; figure++) {
+    if (own->count ? nppstats_figure(&listed, figure) != nppstats_figure(own, figure)
+                   : listed.count || listed.sum.whole.low || listed.min.whole.low)
+      return g_strdup_printf("figure %d differs in the arrays of totals", figure);
+  }
+  return NULL;
+}
+
 static char *results_fault(const Case *test, const NppStatsJob *got, const NppStatsJob *want,
                            double tolerance, const char *against) {
   for (size_t i = 0; i < test->request.n_images; i++) {
@@ -128,6 +143,8 @@ static char *results_fault(const Case *test, const NppStatsJob *got, const NppSt
         if (!fault)
           fault = bins_fault(&test->request, c, nppstats_get_bins(got, i, a, c),
                              nppstats_get_bins(want, i, a, c));
+        if (!fault && (a < 4 || a + 1 == image->n_areas))
+          fault = column_fault(&test->request, got, i, a, c);
         if (!fault)
           continue;
         NppStatsArea area =

@@ -34,6 +34,28 @@ static void each_figure_follows_its_definition(void) {
   g_assert_cmpfloat_with_epsilon(nppstats_psnr(&totals, 255), 43.18230, 1e-5);
 }
 
+static void many_psnrs_follow_the_definition(void) {
+  enum {
+    LENGTH = 10007
+  };
+  static double errors[LENGTH];
+  static double psnrs[LENGTH];
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (int depth = 8; depth <= 16; depth++) {
+    const double peak = (1 << depth) - 1;
+    for (size_t i = 0; i < LENGTH; i++)
+      errors[i] = peak * peak * exp2(g_rand_double_range(random, -66, 0));
+    errors[0] = 0;
+    errors[1] = NAN;
+    errors[2] = peak * peak;
+    nppstats_psnrs(errors, LENGTH, peak, psnrs);
+    g_assert_true(psnrs[0] == INFINITY && isnan(psnrs[1]) && psnrs[2] == 0);
+    for (size_t i = 3; i < LENGTH; i++)
+      g_assert_cmpfloat_with_epsilon(psnrs[i], 10 * log10l((long double)peak * peak / errors[i]),
+                                     1e-13);
+  }
+}
+
 static void no_samples_have_no_mean(void) {
   const NppStatsTotals nothing = {0};
   g_assert_true(isnan(nppstats_figure(&nothing, NPPSTATS_MEAN)));
@@ -132,6 +154,7 @@ int main(int argc, char **argv) {
 #define ADD(test) g_test_add_func("/figures/" #test, test)
   ADD(each_figure_follows_its_definition);
   ADD(no_samples_have_no_mean);
+  ADD(many_psnrs_follow_the_definition);
   ADD(pooling_outgrows_64_bits);
   ADD(pooling_keeps_negative_extremes_and_nan);
   ADD(scaling_rounds_once_half_to_even_and_saturates);
