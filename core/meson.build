@@ -3,8 +3,6 @@ core_sources = files('check.c', 'engine.c', 'enqueue.c', 'histogram.c', 'job.c',
 core_deps = [glib_dep, math_dep, cuda_deps]
 
 core_archive = static_library('nppstats-core', core_sources, cuda_sources, cpu_sources,
-  # Or else roots are not taken in pairs.
-  c_args: '-fno-math-errno',
   include_directories: project_includes,
   dependencies: core_deps,
   link_whole: cpu_libraries,

@@ -1,6 +1,8 @@
 /* Totals in 128 bits, and the figures made from them. */
 #include "core/results.h"
 
+#include "cpu/dispatch.h"
+
 G_STATIC_ASSERT(RAW_MEASURE(RAW_COUNT) == 0 && RAW_MEASURE(RAW_SUM) == NPPSTATS_MEASURE_SUM);
 G_STATIC_ASSERT(RAW_MEASURE(RAW_MIN) == NPPSTATS_MEASURE_RANGE);
 G_STATIC_ASSERT(RAW_MEASURE(RAW_MAX) == NPPSTATS_MEASURE_RANGE);
@@ -184,30 +186,14 @@ NppStatsTotals nppstats_cell_totals(const NppStatsCells *cells, size_t cell) {
   return totals;
 }
 
-typedef uint64_t TwoWholes __attribute__((vector_size(16), aligned(8)));
-typedef double TwoReals __attribute__((vector_size(16), aligned(8)));
-
-/* SSE2 cannot convert 64 bits. Each half is exact as the mantissa of a power of two, so their sum
- * is rounded once, as a conversion is. */
-static TwoReals to_reals(const uint64_t *totals) {
-  TwoWholes wholes = *(const TwoWholes *)totals;
-  TwoReals high = (TwoReals)(wholes >> 32 | UINT64_C(0x4530000000000000));
-  TwoReals low = (TwoReals)((wholes & UINT32_MAX) | UINT64_C(0x4330000000000000));
-  return (high - (0x1p84 + 0x1p52)) + low;
-}
-
 void nppstats_cell_figures(const NppStatsCells *cells, NppStatsFigure figure, double *figures) {
   g_return_if_fail(cells->count);
   const Formula *formula = nppstats_formula(figure);
   const uint64_t *array = formula ? cell_array(cells, formula->word) : NULL;
-  const uint64_t *count = cells->count;
-  size_t cell = 0, n_cells = cells->n_cells;
-  for (Formula own = array ? *formula : (Formula){0}; array && cell + 2 <= n_cells; cell += 2) {
-    TwoReals totals = to_reals(&array[cell]);
-    totals = own.mean ? totals / to_reals(&count[cell]) : totals;
-    *(TwoReals *)&figures[cell] = own.root ? (TwoReals){sqrt(totals[0]), sqrt(totals[1])} : totals;
-  }
-  for (; cell < n_cells; cell++) {
+  if (array)
+    nppstats_fastest_kernels()->apply_formula(*formula, array, cells->count, cells->n_cells,
+                                              figures);
+  for (size_t cell = 0; !array && cell < cells->n_cells; cell++) {
     NppStatsTotals totals = nppstats_cell_totals(cells, cell);
     figures[cell] = nppstats_figure(&totals, figure);
   }
@@ -217,49 +203,6 @@ double nppstats_psnr(const NppStatsTotals *totals, double peak) {
   return 10 * log10(peak * peak / nppstats_figure(totals, NPPSTATS_MSE));
 }
 
-enum {
-  PSNR_PAIRS = 4 /* whose steps do not wait for each other */
-};
-
-/* An error is moved by whole octaves to within a factor of 1.51 of the peak's square. The series of
- * 2 artanh(s) = ln((1 + s) / (1 - s)) then has |s| < 0.21, and eleven terms reach the last bit. */
-static void make_psnrs(const TwoReals *errors, double peak, TwoReals *psnrs) {
-  const TwoReals square = {peak * peak, peak * peak};
-  const uint64_t bias = UINT64_C(2048) << 52;
-  TwoReals s[PSNR_PAIRS];
-  TwoReals of_octaves[PSNR_PAIRS];
-  TwoReals series[PSNR_PAIRS];
-#pragma GCC unroll 4
-  for (int i = 0; i < PSNR_PAIRS; i++) {
-    TwoWholes bits = (TwoWholes)errors[i];
-    TwoWholes octaves = ((TwoWholes)square + bias + (UINT64_C(1) << 51) - bits) >> 52;
-    TwoReals near = (TwoReals)(bits + (octaves << 52) - bias);
-    s[i] = (square - near) / (square + near);
-    TwoReals exponent = (TwoReals)(octaves | UINT64_C(0x4330000000000000)) - (0x1p52 + 2048);
-    /* Infinite for an error of 0, and NaN for NaN. */
-    TwoWholes is_positive = errors[i] > 0;
-    of_octaves[i] = (TwoReals)(((TwoWholes)(exponent * (10 * M_LN2 / M_LN10)) & is_positive) |
-                               ((TwoWholes)(errors[i] + INFINITY) & ~is_positive));
-    series[i] = (TwoReals){20 / M_LN10 / 21, 20 / M_LN10 / 21};
-  }
-#pragma GCC unroll 10
-  for (int power = 19; power > 0; power -= 2) {
-#pragma GCC unroll 4
-    for (int i = 0; i < PSNR_PAIRS; i++)
-      series[i] = series[i] * (s[i] * s[i]) + 20 / M_LN10 / power;
-  }
-#pragma GCC unroll 4
-  for (int i = 0; i < PSNR_PAIRS; i++)
-    psnrs[i] = of_octaves[i] + s[i] * series[i];
-}
-
 void nppstats_psnrs(const double *errors, size_t length, double peak, double *psnrs) {
-  const size_t step = (size_t)2 * PSNR_PAIRS;
-  for (; length >= step; length -= step, errors += step, psnrs += step)
-    make_psnrs((const TwoReals *)errors, peak, (TwoReals *)psnrs);
-  if (length == 0)
-    return;
-  TwoReals rest[PSNR_PAIRS] = {0};
-  make_psnrs(memcpy(rest, errors, length * sizeof *errors), peak, rest);
-  memcpy(psnrs, rest, length * sizeof *psnrs);
+  nppstats_fastest_kernels()->make_psnrs(errors, length, peak, psnrs);
 }

@@ -27,6 +27,12 @@ static bool has_avx512(void) {
          HAS("avx512vbmi2") && HAS("avx512vnni") && HAS("avx512bitalg") && HAS("gfni");
 }
 
+const Kernels *nppstats_fastest_kernels(void) {
+  if (has_avx512())
+    return ON_X86(nppstats_avx512_kernels);
+  return has_avx2() ? ON_X86(nppstats_avx2_kernels) : &nppstats_portable_kernels;
+}
+
 const char *nppstats_choose_kernels(const char *name, const Kernels **kernels, GError **error) {
   const Choice fastest_first[] = {
       {"avx512", ON_X86(nppstats_avx512_kernels), has_avx512()},

@@ -126,6 +126,11 @@ typedef void AddColumns(const Format *format, const Strip *strip, NppStatsMeasur
 typedef void FoldColumns(const uint32_t *columns, unsigned channels, const Span *spans,
                          size_t n_cells, bool is_max, uint64_t *cells);
 
+/* These two are behind nppstats_cell_figures() and nppstats_psnrs(), whatever the backend. */
+typedef void ApplyFormula(Formula formula, const uint64_t *totals, const uint64_t *counts,
+                          size_t length, double *figures);
+typedef void MakePsnrs(const double *errors, size_t length, double peak, double *psnrs);
+
 typedef struct {
   unsigned vector_bytes;
   AddTotals *add_narrow; /* samples of 8 and 16 bits */
@@ -134,6 +139,8 @@ typedef struct {
   bool counts_patches; /* and so wants 8-bit blocks of PATCH_ROWS rows or a multiple */
   AddColumns *add_columns;
   FoldColumns *fold_columns;
+  ApplyFormula *apply_formula;
+  MakePsnrs *make_psnrs;
 } Kernels;
 
 extern const Kernels nppstats_portable_kernels, nppstats_avx2_kernels, nppstats_avx512_kernels;

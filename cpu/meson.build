@@ -22,8 +22,8 @@ endif
 
 cpu_libraries = []
 foreach name, args : instruction_sets
-  sources = files('vector/columns.c', 'vector/count.c', 'vector/narrow.c', 'vector/table.c',
-    'vector/wide.c')
+  sources = files('vector/columns.c', 'vector/count.c', 'vector/figures.c', 'vector/narrow.c',
+    'vector/table.c', 'vector/wide.c')
   if name == 'avx512'
     sources += files('vector/sliced.c')
   elif name == 'avx2' or host_machine.cpu_family() == 'aarch64'

@@ -6,6 +6,8 @@ const Kernels PER_SET(kernels) = {
     .add_wide = PER_SET(add_wide),
     .add_columns = PER_SET(add_columns),
     .fold_columns = PER_SET(fold_columns),
+    .apply_formula = PER_SET(apply_formula),
+    .make_psnrs = PER_SET(make_psnrs),
 #if VECTOR_BYTES == 64
     .count_values = PER_SET(count_sliced),
 #elif defined MOST_WINDOWS

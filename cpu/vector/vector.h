@@ -13,6 +13,8 @@ AddTotals PER_SET(add_narrow), PER_SET(add_wide);
 CountValues PER_SET(count_singly), PER_SET(count_patches), PER_SET(count_sliced);
 AddColumns PER_SET(add_columns);
 FoldColumns PER_SET(fold_columns);
+ApplyFormula PER_SET(apply_formula);
+MakePsnrs PER_SET(make_psnrs);
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t Words __attribute__((vector_size(VECTOR_BYTES)));

@@ -168,7 +168,7 @@ void gst_npp_regions_prefetch(const GstNppFrame *frame) {
     const NppStatsCells *cells = gst_npp_frame_cells(frame, c);
     for (guint t = 0; t < G_N_ELEMENTS(totals); t++) {
       for (guint r = 0; ARRAY(cells, t) && r < length; r += CELLS_IN_A_LINE)
-        __builtin_prefetch(ARRAY(cells, t) + r);
+        __builtin_prefetch(ARRAY(cells, t) + r, 0, 2);
     }
   }
 }

@@ -12,18 +12,30 @@ static const char *name_of(GQuark label) {
   return g_intern_string(valid);
 }
 
-static void append(GArray *regions, GQuark label, GstNppRectangle box) {
-  GstNppRegion region = {name_of(label), box};
-  g_array_append_val(regions, region);
+/* An append costs as much as measuring a box does, so the array grows in steps. */
+typedef struct {
+  GArray *regions;
+  guint length;
+  GQuark label; /* the last box's, which the next one mostly has too */
+  const char *name;
+} Boxes;
+
+static void append(Boxes *boxes, GQuark label, GstNppRectangle box) {
+  if (label != boxes->label)
+    boxes->name = name_of(boxes->label = label);
+  if (boxes->length == boxes->regions->len)
+    g_array_set_size(boxes->regions, boxes->length + 64);
+  g_array_index(boxes->regions, GstNppRegion, boxes->length++) = (GstNppRegion){boxes->name, box};
 }
 
 void gst_npp_detections_append(GstBuffer *buffer, GArray *regions) {
+  Boxes boxes = {regions, regions->len, 0, ""};
   GType api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
   gpointer state = NULL;
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered(buffer, &state, api));) {
     /* A detector's box that starts left of the frame arrives as a wrapped unsigned number. */
     const GstVideoRegionOfInterestMeta *box = (GstVideoRegionOfInterestMeta *)meta;
-    append(regions, box->roi_type,
+    append(&boxes, box->roi_type,
            (GstNppRectangle){(int)box->x, (int)box->y, (int)box->w, (int)box->h});
   }
 
@@ -37,7 +49,8 @@ void gst_npp_detections_append(GstBuffer *buffer, GArray *regions) {
     float confidence;
     if (gst_analytics_od_mtd_get_location(&object, &box.x, &box.y, &box.width, &box.height,
                                           &confidence))
-      append(regions, gst_analytics_od_mtd_get_obj_type(&object), box);
+      append(&boxes, gst_analytics_od_mtd_get_obj_type(&object), box);
   }
 #endif
+  g_array_set_size(regions, boxes.length);
 }
