@@ -2,44 +2,31 @@
 
 #include "gst/debug.h"
 #include "gst/locking.h"
+#include "gst/pairing/references.h"
 #include "gst/pairing/steering.h"
+#include "gst/pairing/wait.h"
 #include "gst/silence.h"
 #include "gst/upstream.h"
 #include "gst/video/caps.h"
 
-/* References that wait for their frames. A source that must not be blocked loses its oldest
- * instead, and gets more room for that. */
-#define BLOCKING_CAPACITY 4
+/* A source that must not be blocked loses its oldest references, and gets more room for that. */
 #define DROPPING_CAPACITY 32
-/* Only live frames are in a hurry. Others may be behind a slow encoder, and get this many timeouts.
- */
-#define PATIENT_TIMEOUTS 6
-#define SHORTEST_TIMEOUT (100 * GST_MSECOND)
 /* References in a row that may have passed the converters before the frames changed: more than a
  * default queue holds. */
 #define MAX_OUTDATED 256
 
 struct GstNppPairing {
-  GstElement *element;
-  GstPad *frame_pad;
+  GstNppWaits waits;
   GstNppSharedContext *shared;
 
-  /* The reference thread's own. */
-  GstSegment segment;
-  GstVideoInfo info;
-
-  GMutex lock;
-  GCond changed;
   GstNppMatcher matcher;
-  GstClockTime timeout;
   GstPad *pad;
   gboolean is_linked, was_linked;
   /* gst-launch requests the pad and releases it, and links it only once a demuxer has its pads.
    * Frames wait for that, so that the first is not compared with `previous`. */
   gboolean is_awaited;
   gboolean is_stopping;
-  GstClockTime resumed_at; /* no wait counts from before the last change of state */
-  guint seeks;             /* under way: the references may still be from before them */
+  guint seeks; /* under way: the references may still be from before them */
 
   guint64 frame_index;
   gboolean frames_flushing, frames_ended, frames_gave_up;
@@ -60,71 +47,32 @@ struct GstNppPairing {
 GstNppPairing *gst_npp_pairing_new(GstElement *element, GstPad *frame_pad,
                                    GstNppSharedContext *shared) {
   GstNppPairing *pairing = g_new(GstNppPairing, 1);
-  *pairing = (GstNppPairing){element, frame_pad, shared};
-  g_mutex_init(&pairing->lock);
-  g_cond_init(&pairing->changed);
+  *pairing = (GstNppPairing){{element, frame_pad}, shared};
+  g_mutex_init(&pairing->waits.lock);
+  g_cond_init(&pairing->waits.changed);
   return pairing;
 }
 
 void gst_npp_pairing_free(GstNppPairing *pairing) {
   gst_npp_matcher_clear(&pairing->matcher);
   gst_clear_caps(&pairing->frame_caps);
-  g_mutex_clear(&pairing->lock);
-  g_cond_clear(&pairing->changed);
+  g_mutex_clear(&pairing->waits.lock);
+  g_cond_clear(&pairing->waits.changed);
   g_free(pairing);
 }
 
 void gst_npp_pairing_configure(GstNppPairing *pairing, GstNppPairingMode mode,
                                GstClockTime timeout) {
-  GST_NPP_HOLD(&pairing->lock);
+  GST_NPP_HOLD(&pairing->waits.lock);
   pairing->matcher.mode = mode;
-  pairing->timeout = timeout;
+  pairing->waits.timeout = timeout;
 }
 
 /* Drops the lock meanwhile, since the application may handle the message in this thread. */
 static void warn(GstNppPairing *pairing, const char *text) {
-  g_mutex_unlock(&pairing->lock);
-  GST_ELEMENT_WARNING(pairing->element, STREAM, FAILED, ("%s", text), (NULL));
-  g_mutex_lock(&pairing->lock);
-}
-
-/* Once prerolled, a paused pipeline is meant to stand still. */
-static gboolean pipeline_is_paused(GstElement *element) {
-  g_autoptr(GstElement) top = gst_npp_get_pipeline(element);
-  GST_OBJECT_LOCK(top);
-  gboolean is_paused =
-      GST_STATE(top) == GST_STATE_PAUSED && GST_STATE_PENDING(top) == GST_STATE_VOID_PENDING;
-  GST_OBJECT_UNLOCK(top);
-  return is_paused;
-}
-
-typedef struct {
-  gboolean is_urgent;  /* one timeout, and not several */
-  gboolean is_strict;  /* in all, and not since the other input last got on */
-  gboolean is_of_room; /* frames that are held up downstream are ordinary back pressure */
-  GstClockTime since;  /* on the monotonic clock; 0 to start afresh */
-} Wait;
-
-/* Waits for a change or the deadline, and is FALSE once that has passed. */
-static gboolean wait_a_while(GstNppPairing *pairing, Wait *wait) {
-  if (!wait->since)
-    wait->since = gst_npp_now();
-  GstClockTime limit =
-      MAX(pairing->timeout * (wait->is_urgent ? 1 : PATIENT_TIMEOUTS), SHORTEST_TIMEOUT);
-  GstClockTime deadline = MAX(wait->since, pairing->resumed_at) + limit;
-  if (gst_npp_now() < deadline) {
-    if (g_cond_wait_until(&pairing->changed, &pairing->lock,
-                          (gint64)GST_TIME_AS_USECONDS(deadline)) &&
-        !wait->is_strict)
-      wait->since = 0;
-    return TRUE;
-  }
-  g_mutex_unlock(&pairing->lock);
-  gboolean is_excused = pipeline_is_paused(pairing->element) ||
-                        (wait->is_of_room && gst_npp_pad_is_busy(pairing->frame_pad));
-  g_mutex_lock(&pairing->lock);
-  wait->since = 0;
-  return is_excused;
+  g_mutex_unlock(&pairing->waits.lock);
+  GST_ELEMENT_WARNING(pairing->waits.element, STREAM, FAILED, ("%s", text), (NULL));
+  g_mutex_lock(&pairing->waits.lock);
 }
 
 /* The branches of a tee, and the streams of a demuxer, start in one group. */
@@ -153,21 +101,22 @@ static guint dropping_capacity(const GstNppPairing *pairing) {
 /* Only references that share their source with the frames can be what stops those. Behind a muxer
  * or a decodebin the frames are of another group, or have not started at all. */
 static gboolean may_stop_frames(GstNppPairing *pairing, GstPad *pad) {
-  g_mutex_unlock(&pairing->lock);
+  g_mutex_unlock(&pairing->waits.lock);
   gboolean has_tee = gst_npp_steering_has_tee(pad);
-  g_mutex_lock(&pairing->lock);
+  g_mutex_lock(&pairing->waits.lock);
   return has_tee || source_is_shared(pairing) || pairing->frame_group == GST_GROUP_ID_INVALID;
 }
 
 static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
-  Wait wait = {.is_of_room = TRUE};
+  GstNppWait wait = {.is_of_room = TRUE};
   /* References that have dried up by themselves show that it was the source that stood still. */
-  if (gst_npp_now() - pairing->reference_at > MAX(pairing->timeout, SHORTEST_TIMEOUT))
+  if (gst_npp_now() - pairing->reference_at > MAX(pairing->waits.timeout, GST_NPP_SHORTEST_TIMEOUT))
     pairing->references_gave_up = FALSE;
   while (references_may_wait(pairing, pad)) {
-    if (pairing->matcher.queue.length < BLOCKING_CAPACITY || dropping_capacity(pairing) < G_MAXUINT)
+    if (pairing->matcher.queue.length < GST_NPP_BLOCKING_CAPACITY ||
+        dropping_capacity(pairing) < G_MAXUINT)
       return GST_FLOW_OK;
-    if (!wait_a_while(pairing, &wait) && may_stop_frames(pairing, pad)) {
+    if (!gst_npp_wait_a_while(&pairing->waits, &wait) && may_stop_frames(pairing, pad)) {
       pairing->references_gave_up = TRUE;
       warn(pairing, "References are dropped, because holding them stops the frames from arriving. "
                     "Put a queue before the ref pad that is deeper than the other branch's delay");
@@ -180,27 +129,22 @@ static GstFlowReturn wait_for_room(GstNppPairing *pairing, GstPad *pad) {
 static gboolean is_worth_waiting_again(GstNppPairing *pairing) {
   return !source_is_shared(pairing) &&
          (!pairing->gave_up_while_live ||
-          gst_npp_matcher_get_lag(&pairing->matcher, &pairing->frame) <= pairing->timeout / 2);
+          gst_npp_matcher_get_lag(&pairing->matcher, &pairing->frame) <=
+              pairing->waits.timeout / 2);
 }
 
-/* Never returns EOS, which would also stop the other branches of a tee. */
-static GstFlowReturn chain(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
-  GstNppPairing *pairing = gst_pad_get_element_private(pad);
-  GST_NPP_HOLD(&pairing->lock);
-  GstFlowReturn flow =
-      gst_pad_has_current_caps(pad) ? wait_for_room(pairing, pad) : GST_FLOW_NOT_NEGOTIATED;
-  if (flow != GST_FLOW_OK) {
-    gst_buffer_unref(buffer);
+GstFlowReturn gst_npp_pairing_add(GstNppPairing *pairing, GstPad *pad, GstNppReference reference) {
+  GST_NPP_HOLD(&pairing->waits.lock);
+  GstFlowReturn flow = wait_for_room(pairing, pad);
+  if (flow != GST_FLOW_OK)
     return flow;
-  }
-  GstNppMoment moment = gst_npp_moment_new(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer),
-                                           &pairing->segment, &pairing->info);
   pairing->reference_at = gst_npp_now();
-  gst_npp_matcher_add(&pairing->matcher, (GstNppReference){buffer, pairing->info, moment});
+  gst_buffer_ref(reference.buffer);
+  gst_npp_matcher_add(&pairing->matcher, reference);
   if (pairing->frames_gave_up && is_worth_waiting_again(pairing))
     pairing->frames_gave_up = FALSE;
   gst_npp_matcher_trim(&pairing->matcher, dropping_capacity(pairing));
-  g_cond_broadcast(&pairing->changed);
+  g_cond_broadcast(&pairing->waits.changed);
   return GST_FLOW_OK;
 }
 
@@ -211,7 +155,9 @@ static gint64 end_of_gap(GstEvent *gap, const GstSegment *segment) {
   return moment.time + (GST_CLOCK_TIME_IS_VALID(moment.duration) ? (gint64)moment.duration : 0);
 }
 
-static void note_event(GstNppPairing *pairing, GstEvent *event) {
+void gst_npp_pairing_observe_reference(GstNppPairing *pairing, GstEvent *event,
+                                       const GstSegment *segment, gboolean is_live) {
+  GST_NPP_HOLD(&pairing->waits.lock);
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_FLUSH_START:
     pairing->references_flushing = TRUE;
@@ -226,8 +172,14 @@ static void note_event(GstNppPairing *pairing, GstEvent *event) {
     pairing->matcher.has_ended = FALSE;
     pairing->matcher.received = 0;
     break;
+  case GST_EVENT_SEGMENT:
+    pairing->references_are_live = is_live;
+    GST_INFO_OBJECT(pairing->waits.element, "references are %slive, and pair by %s",
+                    is_live ? "" : "not ",
+                    pairing->matcher.mode == GST_NPP_PAIRING_TIME ? "time" : "index");
+    return;
   case GST_EVENT_GAP:
-    pairing->matcher.gap_end = end_of_gap(event, &pairing->segment);
+    pairing->matcher.gap_end = end_of_gap(event, segment);
     break;
   case GST_EVENT_EOS:
     gst_npp_matcher_end(&pairing->matcher);
@@ -235,128 +187,38 @@ static void note_event(GstNppPairing *pairing, GstEvent *event) {
   default:
     break;
   }
+  g_cond_broadcast(&pairing->waits.changed);
 }
 
-static gboolean read_caps(GstNppPairing *pairing, GstEvent *event) {
-  GstCaps *caps;
-  gst_event_parse_caps(event, &caps);
-  GstVideoInfo info;
-  g_autoptr(GError) error = NULL;
-  if (!gst_npp_caps_read(caps, &info, &error)) {
-    GST_ELEMENT_ERROR(pairing->element, STREAM, FORMAT, ("%s", error->message), (NULL));
-    return FALSE;
-  }
-  GST_INFO_OBJECT(pairing->element, "references are %" GST_PTR_FORMAT, caps);
-  pairing->info = info;
-  return TRUE;
-}
-
-/* Holds the converters back, so that they know what to make of the first reference. A tee is held
- * only at the segment: its allocation query comes before that, and must not block. */
-static void wait_for_frame_caps(GstNppPairing *pairing, GstPad *pad, GstEventType type) {
-  gboolean may_hold = type == GST_EVENT_SEGMENT ||
-                      (type == GST_EVENT_STREAM_START && !gst_npp_steering_has_tee(pad));
-  if (!may_hold || !gst_npp_steering_has_converter(pad) || gst_npp_upstream_is_live(pad, FALSE))
-    return;
-  GST_NPP_HOLD(&pairing->lock);
-  Wait wait = {0};
+void gst_npp_pairing_await_frame_caps(GstNppPairing *pairing, GstPad *pad) {
+  GST_NPP_HOLD(&pairing->waits.lock);
+  GstNppWait wait = {0};
   while (pairing->awaits_frame_caps && !pairing->frames_ended &&
          references_may_wait(pairing, pad)) {
-    if (!wait_a_while(pairing, &wait))
+    if (!gst_npp_wait_a_while(&pairing->waits, &wait))
       pairing->awaits_frame_caps = FALSE;
   }
 }
 
-/* Nothing from this pad goes downstream. */
-static gboolean handle_event(GstPad *pad, GstObject *parent, GstEvent *taken) {
-  GstNppPairing *pairing = gst_pad_get_element_private(pad);
-  g_autoptr(GstEvent) event = taken;
-  wait_for_frame_caps(pairing, pad, GST_EVENT_TYPE(event));
-  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
-    return read_caps(pairing, event);
-  if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
-    gst_event_copy_segment(event, &pairing->segment);
-    gboolean is_live = gst_npp_upstream_is_live(pad, FALSE);
-    GST_NPP_HOLD(&pairing->lock);
-    pairing->references_are_live = is_live;
-    GST_INFO_OBJECT(pairing->element, "references are %slive, and pair by %s",
-                    is_live ? "" : "not ",
-                    pairing->matcher.mode == GST_NPP_PAIRING_TIME ? "time" : "index");
-    return TRUE;
-  }
-  GST_NPP_HOLD(&pairing->lock);
-  note_event(pairing, event);
-  g_cond_broadcast(&pairing->changed);
-  return TRUE;
-}
-
-static GstCaps *get_frame_caps(GstNppPairing *pairing) {
-  GST_NPP_HOLD(&pairing->lock);
+GstCaps *gst_npp_pairing_get_frame_caps(GstNppPairing *pairing) {
+  GST_NPP_HOLD(&pairing->waits.lock);
   return pairing->frame_caps ? gst_caps_ref(pairing->frame_caps) : NULL;
 }
 
-static gboolean answer_caps(GstNppPairing *pairing, GstPad *pad, GstQuery *query) {
-  if (!gst_pad_query_default(pad, GST_OBJECT(pairing->element), query))
-    return FALSE;
-  g_autoptr(GstCaps) frame_caps = get_frame_caps(pairing);
-  if (frame_caps && gst_npp_steering_has_converter(pad))
-    gst_npp_steering_narrow(query, frame_caps);
-  return TRUE;
+gboolean gst_npp_pairing_answer_context(GstNppPairing *pairing, GstQuery *query) {
+  return gst_npp_interop_answer(pairing->shared, pairing->waits.element, query);
 }
 
-/* It may come before its caps do, as through imagefreeze. */
-static gboolean answer_allocation(GstQuery *query) {
-  GstCaps *caps;
-  GstVideoInfo info;
-  gst_query_parse_allocation(query, &caps, NULL);
-  if (!caps || !gst_video_info_from_caps(&info, caps))
-    return FALSE;
-  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-  gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  gst_query_add_allocation_pool(query, NULL, info.size, BLOCKING_CAPACITY, 0);
-  return TRUE;
-}
-
-static gboolean handle_query(GstPad *pad, GstObject *parent, GstQuery *query) {
-  GstNppPairing *pairing = gst_pad_get_element_private(pad);
-  switch (GST_QUERY_TYPE(query)) {
-  case GST_QUERY_CAPS:
-    return answer_caps(pairing, pad, query);
-  case GST_QUERY_CONTEXT:
-    return gst_npp_interop_answer(pairing->shared, pairing->element, query);
-  case GST_QUERY_ALLOCATION:
-    return answer_allocation(query);
-  default:
-    return gst_pad_query_default(pad, parent, query);
-  }
-}
-
-static GstIterator *iterate_no_links(GstPad *pad, GstObject *parent) {
-  return gst_iterator_new_single(GST_TYPE_PAD, NULL);
-}
-
-static void note_link(GstPad *pad, GstPad *peer, gpointer is_linked) {
-  GstNppPairing *pairing = gst_pad_get_element_private(pad);
-  GST_NPP_HOLD(&pairing->lock);
+void gst_npp_pairing_set_linked(GstNppPairing *pairing, GstPad *pad, gboolean is_linked) {
+  GST_NPP_HOLD(&pairing->waits.lock);
   pairing->is_linked = is_linked && pairing->pad == pad;
   pairing->was_linked = TRUE;
   pairing->is_awaited = FALSE;
-  g_cond_broadcast(&pairing->changed);
+  g_cond_broadcast(&pairing->waits.changed);
 }
 
-GstPad *gst_npp_pairing_request_pad(GstNppPairing *pairing, GstPadTemplate *template) {
-  GstPad *pad = gst_pad_new_from_template(template, "ref");
-  gst_pad_set_element_private(pad, pairing);
-  GST_PAD_SET_ACCEPT_TEMPLATE(pad);
-  GST_PAD_SET_ACCEPT_INTERSECT(pad);
-  gst_pad_set_chain_function(pad, chain);
-  gst_pad_set_event_function(pad, handle_event);
-  gst_pad_set_query_function(pad, handle_query);
-  gst_pad_set_iterate_internal_links_function(pad, iterate_no_links);
-  g_signal_connect(pad, "linked", G_CALLBACK(note_link), GINT_TO_POINTER(TRUE));
-  g_signal_connect(pad, "unlinked", G_CALLBACK(note_link), GINT_TO_POINTER(FALSE));
-
-  g_mutex_lock(&pairing->lock);
+GstPad *gst_npp_pairing_add_pad(GstNppPairing *pairing, GstPad *pad) {
+  g_mutex_lock(&pairing->waits.lock);
   gboolean is_first = !pairing->pad;
   if (is_first) {
     pairing->pad = pad;
@@ -366,25 +228,25 @@ GstPad *gst_npp_pairing_request_pad(GstNppPairing *pairing, GstPadTemplate *temp
     pairing->references_flushing = FALSE;
     pairing->references_gave_up = FALSE;
   }
-  g_mutex_unlock(&pairing->lock);
+  g_mutex_unlock(&pairing->waits.lock);
   if (!is_first) {
     gst_object_unref(pad);
     return NULL;
   }
-  gst_element_add_pad(pairing->element, pad);
+  gst_element_add_pad(pairing->waits.element, pad);
   return pad;
 }
 
 void gst_npp_pairing_release_pad(GstNppPairing *pairing, GstPad *pad) {
-  g_mutex_lock(&pairing->lock);
+  g_mutex_lock(&pairing->waits.lock);
   pairing->pad = NULL;
   pairing->is_linked = FALSE;
-  g_cond_broadcast(&pairing->changed);
-  g_mutex_unlock(&pairing->lock);
+  g_cond_broadcast(&pairing->waits.changed);
+  g_mutex_unlock(&pairing->waits.lock);
 
   gst_pad_set_active(pad, FALSE);
-  gst_element_remove_pad(pairing->element, pad);
-  GST_NPP_HOLD(&pairing->lock);
+  gst_element_remove_pad(pairing->waits.element, pad);
+  GST_NPP_HOLD(&pairing->waits.lock);
   gst_npp_matcher_clear(&pairing->matcher);
 }
 
@@ -401,33 +263,33 @@ static void start(GstNppPairing *pairing) {
 }
 
 void gst_npp_pairing_prepare_state(GstNppPairing *pairing, GstStateChange change) {
-  GST_NPP_HOLD(&pairing->lock);
+  GST_NPP_HOLD(&pairing->waits.lock);
   if (change == GST_STATE_CHANGE_READY_TO_PAUSED)
     start(pairing);
   pairing->is_stopping |= change == GST_STATE_CHANGE_PAUSED_TO_READY;
-  pairing->resumed_at = gst_npp_now();
-  g_cond_broadcast(&pairing->changed);
+  pairing->waits.resumed_at = gst_npp_now();
+  g_cond_broadcast(&pairing->waits.changed);
 }
 
 void gst_npp_pairing_stop(GstNppPairing *pairing) {
-  GST_NPP_HOLD(&pairing->lock);
+  GST_NPP_HOLD(&pairing->waits.lock);
   gst_npp_matcher_clear(&pairing->matcher);
   gst_clear_caps(&pairing->frame_caps);
 }
 
 void gst_npp_pairing_set_frame_caps(GstNppPairing *pairing, GstCaps *caps,
                                     const GstVideoInfo *info) {
-  g_mutex_lock(&pairing->lock);
+  g_mutex_lock(&pairing->waits.lock);
   gst_caps_replace(&pairing->frame_caps, caps);
   pairing->frame_info = *info;
   pairing->outdated = 0;
   g_autoptr(GstPad) pad = pairing->pad ? gst_object_ref(pairing->pad) : NULL;
-  g_mutex_unlock(&pairing->lock);
+  g_mutex_unlock(&pairing->waits.lock);
   if (pad && gst_npp_steering_has_converter(pad))
     gst_npp_steering_renegotiate(pad);
-  GST_NPP_HOLD(&pairing->lock);
+  GST_NPP_HOLD(&pairing->waits.lock);
   pairing->awaits_frame_caps = FALSE;
-  g_cond_broadcast(&pairing->changed);
+  g_cond_broadcast(&pairing->waits.changed);
 }
 
 static void resume_frames(GstNppPairing *pairing) {
@@ -438,7 +300,7 @@ static void resume_frames(GstNppPairing *pairing) {
 }
 
 void gst_npp_pairing_observe(GstNppPairing *pairing, GstEvent *event, const GstSegment *segment) {
-  GST_NPP_HOLD(&pairing->lock);
+  GST_NPP_HOLD(&pairing->waits.lock);
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_FLUSH_START:
     pairing->frames_flushing = TRUE;
@@ -461,25 +323,11 @@ void gst_npp_pairing_observe(GstNppPairing *pairing, GstEvent *event, const GstS
   default:
     return;
   }
-  g_cond_broadcast(&pairing->changed);
-}
-
-/* Two files would snap to key frames of their own, and their running times then disagree. */
-static GstEvent *make_exact(GstEvent *taken, gboolean *is_flushing) {
-  g_autoptr(GstEvent) seek = taken;
-  GstSeekFlags flags;
-  gst_event_parse_seek(seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
-  *is_flushing = (flags & GST_SEEK_FLAG_FLUSH) != 0;
-  flags &= ~(GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_NEAREST);
-  GstEvent *exact = gst_event_copy(seek);
-  if (!(flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE))
-    gst_structure_set(gst_event_writable_structure(exact), "flags", GST_TYPE_SEEK_FLAGS,
-                      flags | GST_SEEK_FLAG_ACCURATE, NULL);
-  return exact;
+  g_cond_broadcast(&pairing->waits.changed);
 }
 
 static GstPad *get_pad_to_seek(GstNppPairing *pairing, gboolean *is_shared) {
-  GST_NPP_HOLD(&pairing->lock);
+  GST_NPP_HOLD(&pairing->waits.lock);
   *is_shared = source_is_shared(pairing);
   return pairing->is_linked && !pairing->matcher.is_still ? gst_object_ref(pairing->pad) : NULL;
 }
@@ -488,20 +336,20 @@ gboolean gst_npp_pairing_seek(GstNppPairing *pairing, GstEvent *seek) {
   gboolean is_shared;
   g_autoptr(GstPad) pad = get_pad_to_seek(pairing, &is_shared);
   if (!pad || is_shared)
-    return gst_pad_push_event(pairing->frame_pad, seek);
+    return gst_pad_push_event(pairing->waits.frame_pad, seek);
 
   gboolean is_flushing;
-  g_autoptr(GstEvent) exact = make_exact(seek, &is_flushing);
-  g_mutex_lock(&pairing->lock);
+  g_autoptr(GstEvent) exact = gst_npp_steering_make_exact(seek, &is_flushing);
+  g_mutex_lock(&pairing->waits.lock);
   pairing->seeks += is_flushing;
-  g_mutex_unlock(&pairing->lock);
-  gboolean frames_moved = gst_pad_push_event(pairing->frame_pad, gst_event_ref(exact));
+  g_mutex_unlock(&pairing->waits.lock);
+  gboolean frames_moved = gst_pad_push_event(pairing->waits.frame_pad, gst_event_ref(exact));
   gboolean is_astray = frames_moved && !gst_pad_push_event(pad, gst_event_ref(exact));
 
-  GST_NPP_HOLD(&pairing->lock);
+  GST_NPP_HOLD(&pairing->waits.lock);
   pairing->seeks -= is_flushing;
   pairing->matcher.is_astray |= is_astray;
-  g_cond_broadcast(&pairing->changed);
+  g_cond_broadcast(&pairing->waits.changed);
   if (is_astray && !pairing->matcher.lone.buffer)
     warn(pairing, "Frames go unpaired from here, because the references could not follow a seek. "
                   "Give the ref pad a seekable source");
@@ -514,10 +362,10 @@ static gboolean ask_for_matching(GstNppPairing *pairing, gboolean is_still) {
   g_autoptr(GstCaps) frame_caps = gst_caps_ref(pairing->frame_caps);
   if (is_still)
     gst_npp_matcher_forget_still(&pairing->matcher);
-  g_mutex_unlock(&pairing->lock);
+  g_mutex_unlock(&pairing->waits.lock);
   gboolean will_come =
       gst_npp_steering_can_match(pad, frame_caps) && (!is_still || gst_npp_steering_resend(pad));
-  g_mutex_lock(&pairing->lock);
+  g_mutex_lock(&pairing->waits.lock);
   return will_come;
 }
 
@@ -552,7 +400,7 @@ static GstNppPair look(GstNppPairing *pairing, const GstNppMoment *frame,
     return pairing->is_awaited ? GST_NPP_PAIR_PENDING : GST_NPP_PAIR_NO_PAD;
   GstNppMatch match = pairing->seeks ? GST_NPP_MATCH_PENDING
                                      : gst_npp_matcher_find(&pairing->matcher, frame, reference);
-  g_cond_broadcast(&pairing->changed);
+  g_cond_broadcast(&pairing->waits.changed);
   if (match == GST_NPP_MATCH_FOUND) {
     pairing->frames_gave_up = FALSE;
     return vet(pairing, reference);
@@ -566,7 +414,8 @@ static GstNppPair look(GstNppPairing *pairing, const GstNppMoment *frame,
                                                                     : GST_NPP_PAIR_NONE;
 }
 
-static void give_up_on_references(GstNppPairing *pairing, const Wait *wait, gboolean some_came) {
+static void give_up_on_references(GstNppPairing *pairing, const GstNppWait *wait,
+                                  gboolean some_came) {
   pairing->frames_gave_up = pairing->is_linked;
   pairing->gave_up_while_live = wait->is_strict;
   pairing->is_awaited = FALSE;
@@ -585,15 +434,16 @@ static void give_up_on_references(GstNppPairing *pairing, const Wait *wait, gboo
 GstNppPair gst_npp_pairing_take(GstNppPairing *pairing, GstNppMoment frame, gboolean may_wait,
                                 GstNppReference *reference) {
   /* References may keep coming and never catch up with live frames. */
-  Wait wait = {.is_strict = may_wait && gst_npp_upstream_is_live(pairing->frame_pad, FALSE)};
-  GST_NPP_HOLD(&pairing->lock);
+  GstNppWait wait = {.is_strict =
+                         may_wait && gst_npp_upstream_is_live(pairing->waits.frame_pad, FALSE)};
+  GST_NPP_HOLD(&pairing->waits.lock);
   frame.index = pairing->frame_index;
   pairing->frame = frame;
   guint64 received = pairing->matcher.received;
   GstNppPair pair;
   while ((pair = look(pairing, &frame, reference)) == GST_NPP_PAIR_PENDING && may_wait) {
     wait.is_urgent = wait.is_strict || !pairing->is_linked;
-    if (!wait_a_while(pairing, &wait))
+    if (!gst_npp_wait_a_while(&pairing->waits, &wait))
       give_up_on_references(pairing, &wait, pairing->matcher.received > received);
   }
   pairing->frame_index += pair != GST_NPP_PAIR_PENDING && pair != GST_NPP_PAIR_NO_PAD;
@@ -604,22 +454,22 @@ gboolean gst_npp_pairing_finish(GstNppPairing *pairing, gboolean may_wait) {
   gboolean is_shared;
   g_autoptr(GstPad) pad = get_pad_to_seek(pairing, &is_shared);
   /* References of no stated length may never end, and a tee may send their end only after this. */
-  Wait wait = {.is_strict = !pad || !gst_npp_upstream_has_length(pad, GST_FORMAT_TIME)};
+  GstNppWait wait = {.is_strict = !pad || !gst_npp_upstream_has_length(pad, GST_FORMAT_TIME)};
   wait.is_urgent =
-      wait.is_strict || is_shared || gst_npp_upstream_is_live(pairing->frame_pad, FALSE);
-  GST_NPP_HOLD(&pairing->lock);
+      wait.is_strict || is_shared || gst_npp_upstream_is_live(pairing->waits.frame_pad, FALSE);
+  GST_NPP_HOLD(&pairing->waits.lock);
   pairing->frames_ended = TRUE;
   gst_npp_matcher_trim(&pairing->matcher, 0);
-  g_cond_broadcast(&pairing->changed);
+  g_cond_broadcast(&pairing->waits.changed);
   while (may_wait && pairing->is_linked && !pairing->matcher.has_ended && !pairing->is_stopping &&
          !pairing->frames_flushing && !pairing->frames_gave_up && !pairing->references_are_live &&
-         wait_a_while(pairing, &wait))
+         gst_npp_wait_a_while(&pairing->waits, &wait))
     ;
   return pairing->was_linked;
 }
 
 guint64 gst_npp_pairing_take_unpaired(GstNppPairing *pairing) {
-  GST_NPP_HOLD(&pairing->lock);
+  GST_NPP_HOLD(&pairing->waits.lock);
   guint64 unpaired = pairing->matcher.unpaired;
   pairing->matcher.unpaired = 0;
   return unpaired;

@@ -111,3 +111,16 @@ gboolean gst_npp_steering_resend(GstPad *pad) {
   return !gst_npp_steering_has_tee(pad) &&
          (rewind_in(pad, GST_FORMAT_TIME) || rewind_in(pad, GST_FORMAT_BYTES));
 }
+
+GstEvent *gst_npp_steering_make_exact(GstEvent *taken, gboolean *is_flushing) {
+  g_autoptr(GstEvent) seek = taken;
+  GstSeekFlags flags;
+  gst_event_parse_seek(seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+  *is_flushing = (flags & GST_SEEK_FLAG_FLUSH) != 0;
+  flags &= ~(GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_NEAREST);
+  GstEvent *exact = gst_event_copy(seek);
+  if (!(flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE))
+    gst_structure_set(gst_event_writable_structure(exact), "flags", GST_TYPE_SEEK_FLAGS,
+                      flags | GST_SEEK_FLAG_ACCURATE, NULL);
+  return exact;
+}

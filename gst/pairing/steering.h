@@ -1,4 +1,4 @@
-/* Has the converters before the ref pad make references that match the frames. */
+/* Has what lies before the ref pad make references that match the frames. */
 #pragma once
 
 #include <gst/video/video.h>
@@ -21,3 +21,6 @@ gboolean gst_npp_steering_can_match(GstPad *pad, const GstCaps *frame_caps);
 
 /* Asks for a still picture again, so that it passes the converters again. */
 gboolean gst_npp_steering_resend(GstPad *pad);
+
+/* Takes a seek. Two files would snap to key frames of their own, and their times then disagree. */
+GstEvent *gst_npp_steering_make_exact(GstEvent *taken, gboolean *is_flushing);
