@@ -3,7 +3,6 @@
 #include "gst/failure.h"
 #include "gst/locking.h"
 #include "gst/results/structure.h"
-#include <sys/stat.h>
 
 void gst_npp_output_init(GstNppOutput *output) {
   g_mutex_init(&output->lock);
@@ -15,18 +14,12 @@ void gst_npp_output_clear(GstNppOutput *output) {
   gst_npp_backlog_unref(output->backlog);
 }
 
-static gboolean are_one_file(const char *path, const char *other_path) {
-  struct stat file, other;
-  return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
-         file.st_ino == other.st_ino;
-}
-
 gboolean gst_npp_output_configure(GstNppOutput *output, const GstNppSettings *settings,
                                   const char *const *columns, GError **error) {
   GST_NPP_HOLD(&output->lock);
   output->post_messages = settings->post_messages;
   if (settings->location && settings->meter.scope.mask &&
-      are_one_file(settings->location, settings->meter.scope.mask))
+      gst_npp_log_would_overwrite(settings->location, settings->meter.scope.mask))
     return GST_NPP_BAD_SETTING(error, "Bad location: %s is the same file as the mask %s",
                                settings->location, settings->meter.scope.mask);
   if (output->log && settings->location && gst_npp_log_is_at(output->log, settings->location))

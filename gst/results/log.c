@@ -21,12 +21,21 @@ struct GstNppLog {
   GString *text;
 };
 
+/* From its dot on; "" for none. */
+static const char *extension_of(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return dot && !strchr(dot, '/') ? dot : "";
+}
+
+gboolean gst_npp_log_is_csv(const char *path) {
+  return g_ascii_strcasecmp(extension_of(path), ".csv") == 0;
+}
+
 /* A name with no extension, such as /dev/stdout, is JSON Lines. */
 static gboolean choose_format(GstNppLog *log, GError **error) {
-  g_autofree char *name = g_path_get_basename(log->path);
-  const char *extension = strrchr(name, '.');
-  log->is_csv = extension && g_ascii_strcasecmp(extension, ".csv") == 0;
-  if (!extension || log->is_csv || g_ascii_strcasecmp(extension, ".jsonl") == 0 ||
+  const char *extension = extension_of(log->path);
+  log->is_csv = gst_npp_log_is_csv(log->path);
+  if (!*extension || log->is_csv || g_ascii_strcasecmp(extension, ".jsonl") == 0 ||
       g_ascii_strcasecmp(extension, ".ndjson") == 0)
     return TRUE;
   return GST_NPP_BAD_SETTING(error, "Bad location: %s ends in neither .jsonl nor .csv", log->path);
@@ -82,10 +91,19 @@ void gst_npp_log_close(GstNppLog *log) {
   g_free(log);
 }
 
+static gboolean names(const char *path, const struct stat *file) {
+  struct stat named;
+  return stat(path, &named) == 0 && named.st_dev == file->st_dev && named.st_ino == file->st_ino;
+}
+
 gboolean gst_npp_log_is_at(const GstNppLog *log, const char *path) {
-  struct stat own, named;
-  return fstat(log->file, &own) == 0 && stat(path, &named) == 0 && own.st_dev == named.st_dev &&
-         own.st_ino == named.st_ino;
+  struct stat own;
+  return fstat(log->file, &own) == 0 && names(path, &own);
+}
+
+gboolean gst_npp_log_would_overwrite(const char *path, const char *input) {
+  struct stat own;
+  return stat(path, &own) == 0 && names(input, &own);
 }
 
 /* Takes back the part of a line that a full disk accepted. */

@@ -5,6 +5,10 @@
 
 typedef struct GstNppLog GstNppLog;
 
+/* Whether a log at `path` would be CSV; and whether it would be the file `input`, by any name. */
+gboolean gst_npp_log_is_csv(const char *path);
+gboolean gst_npp_log_would_overwrite(const char *path, const char *input);
+
 GstNppLog *gst_npp_log_open(const char *path, gboolean append, GError **error);
 void gst_npp_log_close(GstNppLog *log);
 

@@ -1,5 +1,6 @@
 command_sources += files(
   'identity.c',
+  'names.c',
   'pipeline.c',
   'result.c',
   'secrets.c',

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "gst/results/log.h"
 #include "tools/common/identity.h"
 #include "tools/common/text.h"
 
@@ -52,11 +53,6 @@ static gboolean refuse(const Draft *draft, GError **error) {
   return fail(error, "%s: %s", draft->name, g_strerror(errno));
 }
 
-static gboolean is_csv(const Draft *draft) {
-  const char *extension = strrchr(draft->name, '.');
-  return extension && g_ascii_strcasecmp(extension, ".csv") == 0;
-}
-
 /* The element then checks that the columns are the same. */
 static gboolean copy_header(const Draft *draft, GError **error) {
   g_autoptr(FILE) old = fopen(draft->name, "re");
@@ -92,7 +88,7 @@ gboolean draft_open(Draft *draft, const char *name, gboolean appends, GError **e
   draft->folder = g_steal_pointer(&folder);
   swap_open_draft(NULL, draft);
   catch_signals();
-  return !appends || !is_csv(draft) || copy_header(draft, error);
+  return !appends || !gst_npp_log_is_csv(draft->name) || copy_header(draft, error);
 }
 
 static gboolean replace(const Draft *draft) {
@@ -126,7 +122,7 @@ static gboolean append(const Draft *draft) {
       (old.st_size > 0 && pread(fileno(to), &last, 1, old.st_size - 1) != 1))
     return FALSE;
   if ((last == '\n' || fputc('\n', to) != EOF) &&
-      copy_lines(from, to, old.st_size > 0 && is_csv(draft)))
+      copy_lines(from, to, old.st_size > 0 && gst_npp_log_is_csv(draft->name)))
     return TRUE;
   int cause = errno;
   G_GNUC_UNUSED int ignored = ftruncate(fileno(to), old.st_size);

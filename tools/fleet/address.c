@@ -1,29 +1,15 @@
 #include "tools/fleet/address.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "tools/common/names.h"
 #include "tools/common/text.h"
-
-static gboolean check_file(const char *path, GError **error) {
-  struct stat status;
-  if (stat(path, &status) != 0 || access(path, R_OK) != 0)
-    return fail(error, "%s", g_strerror(errno));
-  if (!S_ISREG(status.st_mode))
-    return fail(error, "This is a %s, not a video file",
-                S_ISDIR(status.st_mode) ? "folder" : "pipe or a device");
-  if (status.st_size == 0)
-    return fail(error, "The file is empty");
-  return TRUE;
-}
 
 static char *path_to_uri(const char *path, GError **error) {
   /* A device need not exist yet: it is a camera that is down. */
-  if (g_str_has_prefix(path, "/dev/video") || g_str_has_prefix(path, "/dev/v4l/"))
+  if (name_is_camera(path))
     return g_strconcat("v4l2://", path, NULL);
-  return check_file(path, error) ? g_filename_to_uri(path, NULL, error) : NULL;
+  return name_check_file(path, FALSE, error) ? g_filename_to_uri(path, NULL, error) : NULL;
 }
 
 /* `rest` follows the "://". People paste passwords unescaped, most often with an @ in them. */
@@ -55,8 +41,8 @@ static char *network_uri(const char *scheme, const char *rest, GError **error) {
 }
 
 char *address_to_uri(const char *address, const char *folder, GError **error) {
-  g_autofree char *scheme = g_uri_parse_scheme(address);
-  if (!scheme || !g_str_has_prefix(address + strlen(scheme), "://")) {
+  const char *scheme = name_get_scheme(address);
+  if (!scheme) {
     g_autofree char *path = g_canonicalize_filename(address, folder);
     return path_to_uri(path, error);
   }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/common/names.h"
 #include "tools/common/secrets.h"
 #include "tools/common/text.h"
 
@@ -14,14 +15,8 @@
 
 static const char live_source[] = "This is a live source, which \"gst-nppstats watch\" takes";
 
-/* NULL for a file's name, which may have a colon in it too. */
-static const char *scheme_of(const char *name) {
-  const char *scheme = g_uri_peek_scheme(name);
-  return scheme && g_str_has_prefix(name + strlen(scheme), "://") ? scheme : NULL;
-}
-
 char *input_get_path(const char *name) {
-  const char *scheme = scheme_of(name);
+  const char *scheme = name_get_scheme(name);
   if (!scheme)
     return g_strdup(g_str_equal(name, "-") ? "/dev/stdin" : name);
   if (!g_str_equal(scheme, "file"))
@@ -68,24 +63,16 @@ gboolean input_goes_on_after(const char *name, const char *last) {
   return FALSE;
 }
 
-static gboolean check_file(const char *path, GError **error) {
-  struct stat status;
-  if (g_str_has_prefix(path, "/dev/video") || g_str_has_prefix(path, "/dev/v4l/"))
-    return fail(error, live_source);
-  if (stat(path, &status) != 0)
-    return fail(error, "%s", g_strerror(errno));
-  if (S_ISDIR(status.st_mode) || S_ISCHR(status.st_mode))
-    return fail(error, "This is a %s, not a video file",
-                S_ISDIR(status.st_mode) ? "folder" : "terminal or a device");
-  return !S_ISREG(status.st_mode) || status.st_size > 0 || fail(error, "The file is empty");
-}
-
 static char *file_url(const char *name, const char *path, AVDictionary **options, GError **error) {
   if (is_pattern(path)) {
     av_dict_set_int(options, "start_number_range", HIGHEST_FIRST_NUMBER, 0);
     return g_strconcat("file:", path, NULL);
   }
-  if (!check_file(path, error))
+  if (name_is_camera(path)) {
+    fail(error, live_source);
+    return NULL;
+  }
+  if (!name_check_file(path, TRUE, error))
     return NULL;
   av_dict_set(options, "pattern_type", "none", 0);
   /* A file on standard input is opened by name, so that an index at its end can be reached. */
@@ -95,7 +82,7 @@ static char *file_url(const char *name, const char *path, AVDictionary **options
 
 static char *network_url(const char *name, AVDictionary **options, GError **error) {
   static const char *const downloads[] = {"http", "https", "ftp", "sftp", NULL};
-  const char *scheme = scheme_of(name);
+  const char *scheme = name_get_scheme(name);
   if (!g_strv_contains(downloads, scheme)) {
     fail(error, live_source);
     return NULL;

@@ -29,12 +29,12 @@ static int length_size_of(const AVCodecParameters *codec) {
 
 /* These codecs escape every third zero, so a run of them is either padding after a unit or a hole.
  */
-static gboolean has_hole(const guint8 *data, const guint8 *end, gboolean has_start_codes) {
+static gboolean has_hole(const guint8 *data, const guint8 *end) {
   static const guint8 zeros[ZERO_RUN];
   while ((data = memmem(data, end - data, zeros, sizeof zeros))) {
     while (data < end && *data == 0)
       data++;
-    if (data < end && !(has_start_codes && *data == 1))
+    if (data < end && *data != 1)
       return TRUE;
   }
   return FALSE;
@@ -47,7 +47,7 @@ static gboolean is_zeroed(const AVCodecParameters *codec, const AVPacket *packet
   const guint8 *end = data + packet->size;
   int length_size = length_size_of(codec);
   if (length_size == 0)
-    return packet->size > 0 && has_hole(data, end, TRUE);
+    return packet->size > 0 && has_hole(data, end);
   while (end - data > length_size) {
     size_t length = AV_RB32(data) >> 8 * (4 - length_size);
     data += length_size;
@@ -56,7 +56,7 @@ static gboolean is_zeroed(const AVCodecParameters *codec, const AVPacket *packet
       return packet->size > ZERO_RUN && AV_RN64(data) == 0;
     if (length > (size_t)(end - data))
       return FALSE;
-    if (has_hole(data, data + length, TRUE))
+    if (has_hole(data, data + length))
       return TRUE;
     data += length;
   }
