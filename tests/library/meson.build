@@ -1,6 +1,6 @@
-foreach name : ['figures', 'requests']
+foreach name, library : {'figures': core_internal_dep, 'requests': nppstats_dep}
   test('library-' + name, executable('test-' + name, 'test-' + name + '.c',
-    dependencies: nppstats_dep), protocol: 'tap', suite: 'library', timeout: 120)
+    dependencies: library), protocol: 'tap', suite: 'library', timeout: 120)
 endforeach
 
 if have_cuda

@@ -2,6 +2,8 @@
 #include <math.h>
 #include <nppstats/nppstats.h>
 
+#include "cpu/dispatch.h"
+
 #define WHOLE(value) ((NppStatsNumber){.whole = {(uint64_t)(value), (value) < 0 ? -1 : 0}})
 
 /* The samples 2, 4, 4, 4, 5, 5, 7, 9, which differ from their reference by 3 and 4 in two places.
@@ -53,6 +55,37 @@ static void many_psnrs_follow_the_definition(void) {
     for (size_t i = 3; i < LENGTH; i++)
       g_assert_cmpfloat_with_epsilon(psnrs[i], 10 * log10l((long double)peak * peak / errors[i]),
                                      1e-13);
+  }
+}
+
+static void every_instruction_set_gives_the_same_figures(void) {
+  enum {
+    LENGTH = 203
+  };
+  uint64_t totals[LENGTH];
+  uint64_t counts[LENGTH];
+  double errors[LENGTH];
+  double psnrs[LENGTH];
+  double got[LENGTH];
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (size_t i = 0; i < LENGTH; i++) {
+    totals[i] = ((uint64_t)g_rand_int(random) << 32 | g_rand_int(random)) >> i % 64;
+    counts[i] = (g_rand_int(random) >> i % 32) + UINT64_C(1);
+    errors[i] = (double)totals[i] / (double)counts[i];
+  }
+  nppstats_psnrs(errors, LENGTH, 255, psnrs);
+  static const char *const names[] = {"portable", "avx2", "avx512"};
+  for (size_t set = 0; set < G_N_ELEMENTS(names); set++) {
+    const Kernels *kernels = NULL;
+    if (!nppstats_choose_kernels(names[set], &kernels, NULL))
+      continue;
+    kernels->apply_formula((Formula){.mean = true}, totals, counts, LENGTH, got);
+    g_assert_cmpmem(got, sizeof got, errors, sizeof errors);
+    kernels->make_psnrs(errors, LENGTH, 255, got);
+    g_assert_cmpmem(got, sizeof got, psnrs, sizeof psnrs);
+    kernels->apply_formula((Formula){.root = true}, totals, counts, LENGTH, got);
+    for (size_t i = 0; i < LENGTH; i++)
+      g_assert_cmpfloat(got[i], ==, sqrt((double)totals[i]));
   }
 }
 
@@ -155,6 +188,7 @@ int main(int argc, char **argv) {
   ADD(each_figure_follows_its_definition);
   ADD(no_samples_have_no_mean);
   ADD(many_psnrs_follow_the_definition);
+  ADD(every_instruction_set_gives_the_same_figures);
   ADD(pooling_outgrows_64_bits);
   ADD(pooling_keeps_negative_extremes_and_nan);
   ADD(scaling_rounds_once_half_to_even_and_saturates);
