@@ -19,7 +19,7 @@ typedef struct {
   int offsets[GST_VIDEO_MAX_COMPONENTS], scales[GST_VIDEO_MAX_COMPONENTS];
 } Target;
 
-/* A mark's colour in one view of the frame. */
+/* A mark's colour in one view of the frame, with each value where its samples have it. */
 typedef struct {
   guint16 values[GST_NPP_MAX_COMPONENTS];
   guint16 opacities[GST_NPP_MAX_COMPONENTS]; /* 0 for a channel that is padding or another view's */
@@ -46,7 +46,8 @@ static Ink ink_of(const Target *target, guint view, const Mark *mark) {
     if (component->image != view)
       continue;
     ink.values[component->channel] =
-        (guint16)lround(target->offsets[c] + target->scales[c] * levels[c]);
+        (guint16)(lround(target->offsets[c] + target->scales[c] * levels[c])
+                  << target->format.shift);
     ink.opacities[component->channel] = (guint16)lroundf(mark->opacity * OPAQUE);
   }
   return ink;
@@ -59,16 +60,20 @@ static void blend_bytes(guint8 *restrict samples, const Span *span) {
   }
 }
 
+/* Each byte of the value is blended where it lies in its word, so that all stays within 16 bits. */
 static inline void blend_words(guint8 *restrict samples, const Span *span, guint shift,
                                gboolean swap_bytes) {
+  const guint16 bits = G_MAXUINT16 << shift;
+  const guint16 half = (1u << shift) / 2;
+  const guint16 low_half = shift ? 0 : OPAQUE / 2;
   for (int i = 0; i < span->length; i++) {
     guint16 word;
     memcpy(&word, samples + 2 * i, sizeof word);
     word = swap_bytes ? word << 8 | word >> 8 : word;
-    guint16 value = word >> shift;
-    guint16 rest = OPAQUE - span->opacities[i];
-    guint mixed = (guint)value * rest + (guint)span->values[i] * span->opacities[i] + OPAQUE / 2;
-    word += (guint16)(mixed / OPAQUE - value) << shift;
+    guint16 value = word & bits, ink = span->values[i], opacity = span->opacities[i];
+    guint16 high = (value & 0xff00) + ((ink >> 8) - (value >> 8)) * opacity + half;
+    guint16 low = (value << 8) + ((ink & 0xff) - (value & 0xff)) * opacity + low_half;
+    word ^= value ^ ((high + (low >> 8)) & bits);
     word = swap_bytes ? word << 8 | word >> 8 : word;
     memcpy(samples + 2 * i, &word, sizeof word);
   }
