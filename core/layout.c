@@ -127,9 +127,10 @@ static void plan_image(const Plan *plan, const NppStatsImage *image, const Image
                        Cursor *next) {
   const NppStatsArea whole = {.width = image->width, .height = image->height};
   const NppStatsArea *areas = image->n_areas ? image->areas : &whole;
+  const size_t n_areas = image->n_areas ? image->n_areas : 1;
   /* The first area to cover the image copies it. One with no work leaves that to its cells. */
-  size_t first_copier = image->copy ? 0 : placed->n_areas;
-  while (first_copier < placed->n_areas &&
+  size_t first_copier = image->copy ? 0 : n_areas;
+  while (first_copier < n_areas &&
          (areas[first_copier].width != whole.width || areas[first_copier].height != whole.height))
     first_copier++;
   bool cells_copy = first_copier == 0 && placed->cells &&
@@ -137,9 +138,9 @@ static void plan_image(const Plan *plan, const NppStatsImage *image, const Image
                       (plan->request.measure & ~areas->omit & NPPSTATS_MEASURE_BINS));
   size_t copiers = cells_copy ? placed->cells : 1;
   first_copier += cells_copy;
-  for (size_t i = 0; i < placed->n_areas; i++)
+  for (size_t i = 0; i < n_areas; i++)
     plan_area(plan, image, &areas[i], i == 0 && placed->cells, i - first_copier < copiers, next);
-  if (image->copy && whole.width && whole.height && first_copier == placed->n_areas) {
+  if (image->copy && whole.width && whole.height && first_copier == n_areas) {
     *next->task++ = (Task){.image = image,
                            .width = image->width,
                            .height = image->height,

@@ -10,6 +10,7 @@ typedef struct {
   Engine *engine;
   Staging staging;
   GArray *planes, *tiles;
+  GArray *spare_tiles; /* takes their place while the engine holds on to them */
   GArray *tile_totals; /* for each tile, the index of its first RawTotals */
   GArray *totals;
 
@@ -29,6 +30,7 @@ void *nppstats_cuda_job_new(void *engine) {
       .engine = engine,
       .planes = g_array_new(FALSE, FALSE, sizeof(Plane)),
       .tiles = g_array_new(FALSE, FALSE, sizeof(Tile)),
+      .spare_tiles = g_array_new(FALSE, FALSE, sizeof(Tile)),
       .tile_totals = g_array_new(FALSE, FALSE, sizeof(size_t)),
       .totals = g_array_new(FALSE, FALSE, sizeof(RawTotals)),
       .pinned = {NPPSTATS_MEMORY_PINNED},
@@ -43,6 +45,7 @@ void nppstats_cuda_job_free(void *state) {
   nppstats_staging_clear(&job->staging);
   g_array_unref(job->planes);
   g_array_unref(job->tiles);
+  g_array_unref(job->spare_tiles);
   g_array_unref(job->tile_totals);
   g_array_unref(job->totals);
   g_free(job);
@@ -61,16 +64,20 @@ static gboolean share_tiles(Job *job, Schedule *schedule, Tile *table, GError **
     return TRUE;
   }
 
-  for (size_t i = 0; i < job->tiles->len; i++) {
-    for (uint32_t block = 0; block < tiles[i].parts * tiles[i].windows; block++)
-      table[tiles[i].first_block + block] = tiles[i];
+  for (const Tile *tile = tiles, *end = tiles + job->tiles->len; tile < end; tile++) {
+    uint32_t blocks = tile->parts * tile->windows;
+    if (blocks >= INLINE_TILE_BLOCKS &&
+        find_inline_tile(&schedule->launch, tile->first_block) < INLINE_TILES)
+      continue;
+    for (uint32_t block = 0; block < blocks; block++)
+      table[tile->first_block + block] = *tile;
   }
   schedule->launch.tile_table = (uintptr_t)table;
   size_t bytes = schedule->grid.blocks * sizeof(Tile);
   engine->tile_table_is_current = false;
   if (!repeats) {
-    g_array_set_size(last, 0);
-    g_array_append_vals(last, tiles, job->tiles->len);
+    g_array_unref(last);
+    engine->last_tiles = g_array_ref(job->tiles);
     return TRUE;
   }
   engine->tile_table_is_current =
@@ -144,6 +151,10 @@ gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error) {
   Job *job = state;
   job->collected_tiles = 0;
   job->collected_windows = 0;
+  if (job->tiles == job->engine->last_tiles) {
+    job->tiles = job->spare_tiles;
+    job->spare_tiles = job->engine->last_tiles;
+  }
   g_array_set_size(job->planes, plan->request.n_images);
   g_array_set_size(job->tiles, plan->n_tasks);
   g_array_set_size(job->tile_totals, plan->n_tasks);
@@ -207,12 +218,13 @@ static bool collect_bins(const Job *job, const Tile *tile, const Slot *slots) {
 /* False if some of the tile's results have yet to arrive. */
 static bool collect_tile(Job *job, size_t index) {
   enum {
-    SLOTS_AHEAD = 64
+    SLOTS_AHEAD = 128,
+    LINE_SLOTS = 4
   };
   const Tile *tile = &ITEMS(job->tiles, Tile)[index];
   const Slot *slots = (const Slot *)job->pinned.data + tile->results;
-  __builtin_prefetch(slots + SLOTS_AHEAD);
-  __builtin_prefetch(slots + SLOTS_AHEAD + 4);
+  for (unsigned ahead = SLOTS_AHEAD; ahead < SLOTS_AHEAD + 3 * LINE_SLOTS; ahead += LINE_SLOTS)
+    __builtin_prefetch(slots + ahead, 0, 2);
   uint64_t count = 0;
   for (; job->collected_windows + 1 < tile->windows; job->collected_windows++) {
     const Slot *later = slots + tile->n_words + job->collected_windows;

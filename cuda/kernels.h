@@ -27,20 +27,33 @@ enum {
   DOES_DIFF = NPPSTATS_MEASURE_DIFF,
   DOES_BINS = NPPSTATS_MEASURE_BINS,
   DOES_COPY = 1 << 16,
-  DOES_CHANNELS = 1 << 17, /* more than one */
-  DOES_MAPS = 1 << 18,     /* only with DOES_BINS */
+  DOES_MAPS = 1 << 17, /* only with DOES_BINS */
+  /* The two ways to find the bin of a 16-bit sample. */
+  DOES_DIVIDE = 1 << 18,
+  DOES_SEARCH = 1 << 19,
+  /* Pixels of two, three and four channels. Every kernel does one. */
+  DOES_PAIRS = 1 << 20,
+  DOES_TRIPLES = 1 << 21,
+  DOES_QUADS = 1 << 22,
+  DOES_CHANNELS = DOES_PAIRS | DOES_TRIPLES | DOES_QUADS,
+  DOES_EVEN_BINS = DOES_BINS | DOES_DIVIDE,
+  DOES_ANY_BINS = DOES_EVEN_BINS | DOES_SEARCH,
   DOES_ANY_DIFF = DOES_DIFF | DOES_COPY | DOES_CHANNELS,
   DOES_MOMENTS = DOES_VALUES | DOES_ANY_DIFF,
 };
 
+#define DOES_PIXELS_OF(channels) ((channels) > 1 ? DOES_PAIRS << (channels) >> 2 : 0)
+
 /* All are instances of one template. A launch takes the first of its kind that does all it needs,
- * so each kind ends with one that does everything, and the others exist only for speed. */
+ * so each kind ends with one that does everything, and the others exist only for speed:
+ * code that a launch does not run still takes registers from the code that it does. */
 #define NPPSTATS_KERNELS(KERNEL)                                                                   \
   KERNEL(int8_sum, KIND_INT8, DOES_SUM | DOES_CHANNELS)                                            \
   KERNEL(int8_squares, KIND_INT8, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                         \
   KERNEL(int8_values, KIND_INT8, DOES_VALUES | DOES_CHANNELS)                                      \
   KERNEL(int8_error, KIND_INT8, DOES_DIFF_SUM)                                                     \
   KERNEL(int8_diff, KIND_INT8, DOES_ANY_DIFF)                                                      \
+  KERNEL(int8_bins_triples, KIND_INT8, DOES_BINS | DOES_TRIPLES)                                   \
   KERNEL(int8_bins, KIND_INT8, DOES_BINS | DOES_CHANNELS)                                          \
   KERNEL(int8_bins_diff, KIND_INT8, DOES_ANY_DIFF | DOES_BINS)                                     \
   KERNEL(int8_moments, KIND_INT8, DOES_MOMENTS)                                                    \
@@ -52,15 +65,21 @@ enum {
   KERNEL(int16_squared_error, KIND_INT16, DOES_DIFF_SQUARES)                                       \
   KERNEL(int16_largest_error, KIND_INT16, DOES_DIFF_MAX)                                           \
   KERNEL(int16_diff, KIND_INT16, DOES_ANY_DIFF)                                                    \
-  KERNEL(int16_bins, KIND_INT16, DOES_BINS | DOES_CHANNELS)                                        \
-  KERNEL(int16_bins_diff, KIND_INT16, DOES_ANY_DIFF | DOES_BINS)                                   \
+  KERNEL(int16_even_gray, KIND_INT16, DOES_EVEN_BINS)                                              \
+  KERNEL(int16_even_triples, KIND_INT16, DOES_EVEN_BINS | DOES_TRIPLES)                            \
+  KERNEL(int16_even_quads, KIND_INT16, DOES_EVEN_BINS | DOES_QUADS)                                \
+  KERNEL(int16_even, KIND_INT16, DOES_EVEN_BINS | DOES_CHANNELS)                                   \
+  KERNEL(int16_uneven_gray, KIND_INT16, DOES_BINS | DOES_SEARCH)                                   \
+  KERNEL(int16_uneven, KIND_INT16, DOES_BINS | DOES_SEARCH | DOES_CHANNELS)                        \
+  KERNEL(int16_bins_diff, KIND_INT16, DOES_ANY_DIFF | DOES_EVEN_BINS)                              \
   KERNEL(int16_moments, KIND_INT16, DOES_MOMENTS)                                                  \
-  KERNEL(int16_all, KIND_INT16, DOES_MOMENTS | DOES_BINS | DOES_MAPS)                              \
+  KERNEL(int16_all, KIND_INT16, DOES_MOMENTS | DOES_ANY_BINS | DOES_MAPS)                          \
   KERNEL(int32_error, KIND_INT32, DOES_DIFF_SUM)                                                   \
   KERNEL(int32_all, KIND_INT32, DOES_MOMENTS)                                                      \
   KERNEL(float_squares, KIND_FLOAT, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \
   KERNEL(float_error, KIND_FLOAT, DOES_DIFF_SUM)                                                   \
   KERNEL(float_squared_error, KIND_FLOAT, DOES_DIFF_SQUARES)                                       \
+  KERNEL(float_largest_error, KIND_FLOAT, DOES_DIFF_MAX)                                           \
   KERNEL(float_diff, KIND_FLOAT, DOES_DIFF)                                                        \
   KERNEL(float_bins, KIND_FLOAT, DOES_BINS | DOES_CHANNELS)                                        \
   KERNEL(float_all, KIND_FLOAT, DOES_MOMENTS | DOES_BINS)                                          \

@@ -7,7 +7,8 @@
 #include "core/cells.h"
 
 enum {
-  /* Up to this many planes and tiles travel in the argument; more go in tables. */
+  /* Up to this many planes and tiles travel in the argument. More planes all go in a table, and of
+   * more tiles the small ones. */
   INLINE_PLANES = 4,
   INLINE_TILES = 4,
   TILE_WORDS = NPPSTATS_MAX_CHANNELS * RAW_WORDS,
@@ -114,9 +115,12 @@ typedef struct {
   uint32_t reciprocal; /* (2^32 - 1) / width */
 } BinMap;
 
-/* Applied to each 32-bit word of integer samples, in this order. */
+/* Applied to each 32-bit word of integer samples. Unsigned 16-bit ones may need the next three, in
+ * this order, and signed ones are flipped. */
 typedef struct {
-  uint32_t byte_order, shift, keep, flip;
+  uint32_t extracts;
+  uint32_t byte_order, shift, keep;
+  uint32_t flip;
 } Decoding;
 
 /* One figure for each measured channel, left on the device. */
@@ -126,6 +130,10 @@ typedef struct {
   uint32_t bits, is_integer;
   int32_t scale;
 } Output;
+
+typedef struct {
+  uint32_t first, count;
+} BlockRun;
 
 /* What a kernel needs late comes first, in the line that it reads first anyway. */
 typedef struct {
@@ -145,8 +153,8 @@ typedef struct {
   uint16_t has_one_plane;
   uint16_t is_reversed; /* for tests: blocks take the work from last to first */
   uint64_t plane_table; /* 0 where the planes are inline */
-  uint64_t tile_table;  /* an entry for each block; 0 where the tiles are inline */
-  uint32_t first_blocks[INLINE_TILES];
+  uint64_t tile_table;  /* an entry for each block; those of the inline tiles are not filled in */
+  BlockRun tile_blocks[INLINE_TILES];
 
   Output output;
   BinMap bins[NPPSTATS_MAX_CHANNELS];
@@ -162,6 +170,14 @@ static_assert(sizeof(Launch) <= 4096, "the most that a kernel's arguments may ta
 
 SHARED uint64_t divide_up(uint64_t amount, uint64_t unit) {
   return (amount + unit - 1) / unit;
+}
+
+/* The row of Launch.tiles that a block works on, or INLINE_TILES if its tile is in the table. */
+SHARED uint32_t find_inline_tile(const Launch *launch, uint32_t block) {
+  uint32_t row = INLINE_TILES;
+  for (uint32_t i = 0; i < INLINE_TILES; i++)
+    row = block - launch->tile_blocks[i].first < launch->tile_blocks[i].count ? i : row;
+  return row;
 }
 
 SHARED bool sends_bins_in_slots(const Launch *launch, const Tile *tile) {

@@ -39,6 +39,7 @@ static void set_decoding(Launch *launch, const NppStatsRequest *request) {
   uint32_t ones = type->size == 1 ? 0x01010101 : type->size == 2 ? 0x00010001 : 1;
   launch->bias = type->is_signed ? 1U << (8 * type->size - 1) : 0;
   launch->decoding = (Decoding){
+      .extracts = request->swap_bytes || request->depth < 8 * type->size,
       .byte_order = request->swap_bytes ? 0x2301 : 0x3210,
       .shift = request->shift,
       .keep = (uint32_t)((UINT64_C(1) << request->depth) - 1) * ones,
@@ -229,13 +230,15 @@ static void start_run(Access *access, const Schedule *schedule, const Task *task
   /* Taking the bias out of squares needs the sum. */
   if (schedule->launch.bias && (needs & DOES_SQUARES))
     needs |= DOES_SUM;
+  if ((needs & DOES_BINS) && sample_bytes == 2)
+    needs |= schedule->launch.searches ? DOES_SEARCH : DOES_DIVIDE;
   uint32_t pack_pixels = PACK_PIXELS(sample_bytes, plane->channels);
   uint64_t words = words_of(needs, plane->measured_channels);
   *access = (Access){
       .plane = plane,
       .pixel_bytes = sample_bytes * plane->channels,
       .pack_shift = __builtin_ctz(pack_pixels),
-      .needs = needs | (task->copy ? DOES_COPY : 0) | (plane->channels > 1 ? DOES_CHANNELS : 0),
+      .needs = needs | (task->copy ? DOES_COPY : 0) | DOES_PIXELS_OF(plane->channels),
       .blank = {.width = task->image->width,
                 .height = task->image->height,
                 .pack_pixels = pack_pixels,
@@ -346,9 +349,14 @@ static void set_inline_entries(Launch *launch, const Plan *plan, const Plane *pl
   launch->has_one_plane = plan->request.n_images == 1;
   if (plan->request.n_images <= INLINE_PLANES)
     memcpy(launch->planes, planes, plan->request.n_images * sizeof *planes);
-  memcpy(launch->tiles, tiles, MIN(plan->n_tasks, INLINE_TILES) * sizeof *tiles);
-  for (size_t i = 0; i < INLINE_TILES; i++)
-    launch->first_blocks[i] = i < plan->n_tasks ? tiles[i].first_block : UINT32_MAX;
+  uint32_t least_blocks = plan->n_tasks > INLINE_TILES ? INLINE_TILE_BLOCKS : 0;
+  for (size_t i = 0, row = 0; i < plan->n_tasks && row < INLINE_TILES; i++) {
+    uint32_t blocks = tiles[i].parts * tiles[i].windows;
+    if (blocks >= least_blocks) {
+      launch->tile_blocks[row] = (BlockRun){tiles[i].first_block, blocks};
+      launch->tiles[row++] = tiles[i];
+    }
+  }
 }
 
 static uint32_t prefetch_spacing(uint64_t bytes) {

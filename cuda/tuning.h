@@ -20,6 +20,10 @@ enum {
   /* The lanes that share a slice of a cell join their totals in those same accumulators. */
   MAX_TEAM_SAMPLES = 65535,
 
+  /* Among many tiles, one of this many blocks goes in the argument, which spares the host an entry
+   * of the table for each. */
+  INLINE_TILE_BLOCKS = 8,
+
   /* 16-byte loads that a thread has in flight, over both images. */
   VECTORS_IN_FLIGHT = 8,
 

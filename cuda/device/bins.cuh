@@ -38,8 +38,12 @@ __device__ inline void open_bins(const Block &block, const Launch &launch) {
   for (const Window &window : block.windows) {
     uint32_t *counts = window.counts;
     const uint32_t bins = window.bins;
-#pragma unroll 8
-    for (uint32_t bin = lane_index(); bin < bins; bin += WARP_LANES)
+    const uint32_t vectors = reinterpret_cast<uintptr_t>(counts) % sizeof(uint4) ? 0 : bins / 4;
+#pragma unroll 2
+    for (uint32_t vector = lane_index(); vector < vectors; vector += WARP_LANES)
+      __stcg(reinterpret_cast<uint4 *>(counts) + vector, make_uint4(0, 0, 0, 0));
+#pragma unroll 2
+    for (uint32_t bin = 4 * vectors + lane_index(); bin < bins; bin += WARP_LANES)
       __stcg(counts + bin, 0u);
   }
   __syncwarp();

@@ -186,10 +186,10 @@ __device__ inline void find_work(Block &block, const Launch &launch, uint32_t sa
   // The first look at each line of the argument is slow, so several warps look at once.
   if (warp_index() == 0) {
     const uint32_t number = block_number(launch);
-    uint32_t row = 0;
-    for (int i = 1; i < INLINE_TILES; i++)
-      row += launch.first_blocks[i] <= number;
-    load_entry(block.tile, launch.tile_table, launch.tile_table ? number : row, launch.tiles);
+    const uint32_t row = find_inline_tile(&launch, number);
+    const bool is_inline = row < INLINE_TILES;
+    load_entry(block.tile, is_inline ? 0 : launch.tile_table, is_inline ? row : number,
+               launch.tiles);
     if (!launch.has_one_plane)
       load_entry(block.plane, launch.plane_table, block.tile.plane, launch.planes);
   } else if (warp_index() == 1 && launch.has_one_plane) {

@@ -13,6 +13,12 @@ __device__ inline void clear_histogram_memory(uint32_t words) {
     reinterpret_cast<uint4 *>(histogram_memory)[i] = make_uint4(0, 0, 0, 0);
 }
 
+// Kernels of other samples than 16-bit ones have neither flag.
+template <unsigned DOES>
+__device__ inline bool searches(const Launch &launch) {
+  return !(DOES & DOES_DIVIDE) || ((DOES & DOES_SEARCH) && launch.searches);
+}
+
 // 8-bit samples are counted by value, and folded into bins afterwards. Each value has a column for
 // each lane, so no two lanes ever meet in a bank. Column c belongs to channel c % groups.
 struct ByteHistogram {
@@ -36,7 +42,7 @@ struct ByteHistogram {
     });
   }
 
-  template <int CHANNELS>
+  template <int CHANNELS, unsigned DOES>
   struct Counter {
     __device__ Counter(const Block &, const Launch &) {}
 
@@ -129,8 +135,6 @@ struct WideHistogram {
   }
 
   static __device__ void prepare(Block &block, const Launch &launch) {
-    if (!launch.searches)
-      return;
     const Group group(block);
     const Search own = search(group.channel, launch);
     const uint32_t bins = block.windows[group.channel].bins;
@@ -162,7 +166,7 @@ struct WideHistogram {
 };
 
 struct ShortHistogram : WideHistogram<IntegerSearch> {
-  template <int CHANNELS>
+  template <int CHANNELS, unsigned DOES>
   class Counter {
     const Block &block;
     const Launch &launch;
@@ -241,7 +245,7 @@ struct ShortHistogram : WideHistogram<IntegerSearch> {
 
     template <typename Samples, int PIXELS>
     __device__ void add(const Samples (&channels)[CHANNELS], const Packed<PIXELS> &keep) const {
-      if (!launch.searches)
+      if (!searches<DOES>(launch))
         count(channels, keep, [&](auto &...arguments) { divide(arguments...); });
       else if (first_step == 1)
         count(channels, keep, [&](auto &...arguments) { look_up<false>(arguments...); });
@@ -252,7 +256,7 @@ struct ShortHistogram : WideHistogram<IntegerSearch> {
 };
 
 struct FloatHistogram : WideHistogram<FloatSearch> {
-  template <int CHANNELS>
+  template <int CHANNELS, unsigned DOES>
   class Counter {
     const Launch &launch;
     Cells cells[CHANNELS];

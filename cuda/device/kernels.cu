@@ -6,13 +6,15 @@
 template <Kind KIND, unsigned DOES, int CHANNELS = 1, typename Value>
 __device__ inline void scan_channels(const Block &block, const Launch &launch, Approach approach,
                                      Reduction<Value> &reduction) {
-  if constexpr ((DOES & DOES_CHANNELS) && CHANNELS < NPPSTATS_MAX_CHANNELS) {
-    if (approach.channels != CHANNELS) {
+  constexpr bool HAS_OWN = !(DOES_PIXELS_OF(CHANNELS) & ~DOES);
+  if constexpr ((DOES & DOES_CHANNELS) >= DOES_PIXELS_OF(CHANNELS + 1)) {
+    if (!HAS_OWN || approach.channels != CHANNELS) {
       scan_channels<KIND, DOES, CHANNELS + 1>(block, launch, approach, reduction);
       return;
     }
   }
-  Scan<KIND, DOES, CHANNELS>(block, launch).run(approach, reduction);
+  if constexpr (HAS_OWN)
+    Scan<KIND, DOES, CHANNELS>(block, launch).run(approach, reduction);
 }
 
 // After publish_part() and take_turn(). The last part to come writes the totals. If the parts have
@@ -60,7 +62,7 @@ __device__ inline void measure_area(Block &block, const Launch &launch,
   const Ticketing ticketing(block);
   await_earlier_launch();
   const uint64_t ticket = ticketing.draw();
-  if (has_bins)
+  if (has_bins && searches<DOES>(launch))
     Histogram<KIND>::prepare(block, launch);
   // Only bins need the turn so soon.
   if (COUNTS)

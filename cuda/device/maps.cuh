@@ -98,6 +98,8 @@ class MapWindow {
   template <typename Operation>
   __device__ void hand_in_slice(Operation &operation, Total *total, bool leads,
                                 uint32_t team_size) const {
+    // Or else lanes that read for longer would make each shuffle a slow call.
+    __syncwarp();
 #pragma unroll 1
     for (uint32_t distance = team_size / 2; distance; distance /= 2)
       operation.join(distance);

@@ -50,7 +50,7 @@ class Strip {
   }
 
   __device__ uint32_t decoded(uint32_t word) const {
-    return KIND == KIND_INT8 ? word : decode<KIND>(word, launch.decoding);
+    return KIND == KIND_INT8 ? word : extract_values(word, launch.decoding);
   }
 
 public:
@@ -107,6 +107,7 @@ struct CountedMoments : Moments<BITS> {
 
   __device__ void add(uint32_t word, uint32_t keep) {
     Moments<BITS>::add(word, keep);
+    this->settle();
     kept_bits += __popc(keep);
   }
   __device__ void join(uint32_t distance) {
@@ -146,6 +147,7 @@ struct MomentsOperation {
     values.add(loaded.pixels, loaded.keep & in_cell);
     differences.add(Moments<BITS>::distance(loaded.pixels, loaded.reference),
                     loaded.keep & in_cell);
+    differences.settle();
   }
 
   __device__ void join(uint32_t distance) {

@@ -10,11 +10,21 @@
 template <Kind KIND>
 struct Totals;
 
-template <Kind KIND>
-__device__ inline uint32_t decode(uint32_t word, const Decoding &decoding) {
-  if constexpr (KIND == KIND_INT16)
-    word = __byte_perm(word, 0, decoding.byte_order) >> decoding.shift & decoding.keep;
-  return KIND <= KIND_INT32 ? word ^ decoding.flip : word;
+__device__ inline uint32_t extract_values(uint32_t word, const Decoding &decoding) {
+  return __byte_perm(word, 0, decoding.byte_order) >> decoding.shift & decoding.keep;
+}
+
+template <Kind KIND, int BYTES>
+__device__ inline void decode(Packed<BYTES> &pack, const Decoding &decoding) {
+  if (KIND == KIND_INT16 && decoding.extracts) {
+#pragma unroll
+    for (uint32_t &word : pack.word)
+      word = extract_values(word, decoding);
+  } else if (KIND <= KIND_INT32) {
+#pragma unroll
+    for (uint32_t &word : pack.word)
+      word ^= decoding.flip;
+  }
 }
 
 // Two 16-bit extremes in one register. Bytes use the high half of each.
@@ -38,7 +48,8 @@ struct PairedRange {
   }
 };
 
-// The sum, squares and range of unsigned values, a 32-bit word of them at a time.
+// The sum, squares and range of unsigned values, a 32-bit word of them at a time. The squares are
+// complete after settle(), which must follow every pack.
 template <int BITS>
 struct Moments;
 
@@ -58,27 +69,37 @@ struct Moments<8> : PairedRange<8> {
     sum = __dp4a(word & keep, 0x01010101u, sum);
     squares = __dp4a(word & keep, word & keep, squares);
   }
+  __device__ void settle() {}
 };
 
 template <>
 struct Moments<16> : PairedRange<16> {
   uint32_t sum = 0;     // 2^16 terms below 2^16
   uint64_t squares = 0; // below 2^48
+  // Each sample times its low byte, and its high one. A pack has too few terms below 2^24 to
+  // overflow.
+  uint32_t by_low = 0, by_high = 0;
 
   static __device__ uint32_t distance(uint32_t a, uint32_t b) {
     return __vmaxu2(a, b) - __vminu2(a, b);
   }
   template <typename Keep>
   static __device__ uint32_t keep_word(const Keep &keep, int index) {
-    uint32_t bytes = keep.word[index / 2] >> (index % 2 * 16);
-    return (bytes & 1) * 0xffff + (bytes >> 8 & 1) * 0xffff0000;
+    // The comparison lets the compiler drop all of this where there is no mask.
+    const uint32_t bytes = keep.word[index / 2];
+    return bytes == ~0u ? bytes : __byte_perm(bytes, 0, index % 2 ? 0x3322 : 0x1100);
   }
   __device__ void add(uint32_t word, uint32_t keep) {
     PairedRange::add(word, keep);
     word &= keep;
     sum = __dp2a_lo(word, 0x0101u, sum);
-    squares += static_cast<uint64_t>(word & 0xffff) * (word & 0xffff);
-    squares += static_cast<uint64_t>(word >> 16) * (word >> 16);
+    const uint32_t low_then_high = __byte_perm(word, 0, 0x3120);
+    by_low = __dp2a_lo(word, low_then_high, by_low);
+    by_high = __dp2a_hi(word, low_then_high, by_high);
+  }
+  __device__ void settle() {
+    squares += by_low + 256 * uint64_t{by_high};
+    by_low = by_high = 0;
   }
 };
 
@@ -100,6 +121,7 @@ struct Moments<32> {
     lowest = min(lowest, word | ~keep);
     highest = max(highest, word & keep);
   }
+  __device__ void settle() {}
   __device__ uint32_t low() const {
     return lowest;
   }
@@ -161,6 +183,8 @@ struct IntegerTotals : TotalsOf<Moments<BITS>, uint64_t, BITS / 8> {
       this->values.add(a.word[i], kept);
       this->differences.add(Moments<BITS>::distance(a.word[i], b.word[i]), kept);
     }
+    this->values.settle();
+    this->differences.settle();
   }
 };
 

@@ -43,7 +43,7 @@ class Scan {
   const Launch &launch;
   Totals<KIND> totals[CHANNELS];
   uint32_t count = 0;
-  using Counter = typename Histogram<KIND>::template Counter<CHANNELS>;
+  using Counter = typename Histogram<KIND>::template Counter<CHANNELS, DOES>;
   const Counter counter;
   const bool has_bins = block.tile.flags & TILE_HAS_BINS;
 
@@ -52,11 +52,11 @@ class Scan {
   }
 
   __device__ void add(Pack pack) {
-#pragma unroll
-    for (int i = 0; i < pack.pixels.WORDS; i++) {
-      pack.pixels.word[i] = decode<KIND>(pack.pixels.word[i], launch.decoding);
-      pack.reference.word[i] = COMPARES ? decode<KIND>(pack.reference.word[i], launch.decoding) : 0;
-    }
+    decode<KIND>(pack.pixels, launch.decoding);
+    if constexpr (COMPARES)
+      decode<KIND>(pack.reference, launch.decoding);
+    else
+      pack.reference = {};
 #pragma unroll
     for (int i = 0; i < pack.keep.WORDS; i++)
       count += __popc(pack.keep.word[i]) / 8;
@@ -68,9 +68,10 @@ class Scan {
                     pack.keep);
     }
     if constexpr (DOES & DOES_BINS) {
-      // Holding the counter takes registers, which only short packs without totals repay.
+      // Holding the counter takes registers, which totals and long packs with a search lack.
       if (has_bins)
-        (COMPARES || PIXELS > 4 ? Counter(block, launch) : counter).add(channels, pack.keep);
+        (COMPARES || ((DOES & DOES_SEARCH) && CHANNELS == 3) ? Counter(block, launch) : counter)
+            .add(channels, pack.keep);
     }
   }
 

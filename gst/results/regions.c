@@ -121,7 +121,7 @@ static void add_columns_of_bins(GstNppRegions *regions, const GstNppFrame *frame
                                 guint length) {
   const GstNppStyle *style = &regions->style;
   const GstNppFigure *const *figures = style->figures;
-  while ((*figures)->group != GST_NPP_FIELDS_HIST)
+  while (*figures && (*figures)->group != GST_NPP_FIELDS_HIST)
     figures++;
   gboolean is_narrow = style->histogram_format == GST_NPP_LIST_BYTES;
   guint64 *columns[GST_NPP_MAX_FIGURES];

@@ -23,6 +23,7 @@ typedef struct {
   unsigned packed_channels; /* 0 for a luma plane and one of chroma pairs */
   NppStatsMapOperation operation;
   bool is_luma_only;
+  bool adds_gradient; /* a second map of the same cells */
 } Work;
 
 static const Work works[] = {
@@ -33,6 +34,8 @@ static const Work works[] = {
     {"120x68 grid, luma", MEANS_AND_DIFFERENCES, 120, 68, .is_luma_only = true},
     {"120x68 grid, luma gradient", 0, 120, 68, .operation = NPPSTATS_MAP_GRADIENT,
      .is_luma_only = true},
+    {"64x36 grid, luma with gradient", NPPSTATS_MEASURE_SQUARES | MEANS_AND_DIFFERENCES, 64, 36,
+     .is_luma_only = true, .adds_gradient = true},
     {"480x270 grid, luma sums", NPPSTATS_MEASURE_SUM, 480, 270, .is_luma_only = true},
     {"2x2 grid", MEANS_AND_DIFFERENCES, .columns = 2, .rows = 2},
     {"16x9 grid, mask", MEANS_AND_DIFFERENCES, .columns = 16, .rows = 9, .is_masked = true},
@@ -102,6 +105,10 @@ static void describe_frame(Bench *bench) {
     bench->maps[plane] =
         (NppStatsMap){work->operation,  work->columns,    work->rows,      .width = WIDTH,
                       .height = HEIGHT, .x_shift = plane, .y_shift = plane};
+    if (work->adds_gradient) {
+      bench->maps[1] = bench->maps[0];
+      bench->maps[1].operation = NPPSTATS_MAP_GRADIENT;
+    }
     bench->images[plane] = (NppStatsImage){
         .pixels = {pictures_next(bench->pictures), step, NPPSTATS_MEMORY_DEVICE},
         .reference = {pictures_next(bench->pictures), step, NPPSTATS_MEMORY_DEVICE},
@@ -114,7 +121,7 @@ static void describe_frame(Bench *bench) {
         .copy = work->measure & NPPSTATS_MEASURE_DIFF ? copy : NULL,
         .copy_stride = step,
         .maps = &bench->maps[plane],
-        .n_maps = work->columns > 0,
+        .n_maps = (work->columns > 0) + work->adds_gradient,
     };
   }
 }

@@ -218,9 +218,10 @@ void fake_run_launch(void *data) {
   const NppStatsOptions options = {.backend = NPPSTATS_BACKEND_CPU, .cpu_kernels = "reference"};
   g_autoptr(NppStatsEngine) engine = nppstats_engine_new(&options, NULL);
   g_autoptr(NppStatsJob) job = nppstats_job_new(engine);
-  for (unsigned block = 0, index = 0; block < fake->blocks; index++) {
+  for (unsigned block = 0; block < fake->blocks;) {
+    uint32_t row = find_inline_tile(launch, block);
     const Tile tile =
-        launch->tile_table ? ((const Tile *)launch->tile_table)[block] : launch->tiles[index];
+        row < INLINE_TILES ? launch->tiles[row] : ((const Tile *)launch->tile_table)[block];
     g_assert_cmpuint(tile.first_block, ==, block);
     run_tile(fake, &tile, job);
     block += tile.parts * tile.windows;
