@@ -129,8 +129,9 @@ const uint64_t **nppstats_cell_array(NppStatsCells *cells, NppStatsMapOperation 
 void nppstats_find_cells(const MapPlan *map, const uint64_t *totals, unsigned channel,
                          NppStatsCells *cells) {
   *cells = (NppStatsCells){.n_cells = map_cells(map)};
-  for (unsigned word = 0; word < CELL_WORDS && map->channels >> channel & 1; word++) {
-    if (map->words >> word & 1)
-      *nppstats_cell_array(cells, map->operation, word) = totals + map_array(map, channel, word);
-  }
+  if (!(map->channels >> channel & 1))
+    return;
+  totals += map_array(map, channel, 0);
+  for (unsigned words = map->words; words; words &= words - 1, totals += cells->n_cells)
+    *nppstats_cell_array(cells, map->operation, __builtin_ctz(words)) = totals;
 }

@@ -188,7 +188,7 @@ static bool collect_totals(const Job *job, size_t index, const Slot *slot) {
     if (!take_slot(slot++, tag, &words[__builtin_ctzll(rows)]))
       return false;
   }
-  for (size_t channel = 1; channel < ITEMS(job->planes, Plane)[tile->plane].channels; channel++)
+  for (size_t channel = ITEMS(job->planes, Plane)[tile->plane].channels - 1; channel > 0; channel--)
     totals[channel].word[RAW_COUNT] = totals[0].word[RAW_COUNT];
   return true;
 }

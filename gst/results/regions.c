@@ -44,7 +44,7 @@ static void add_places(GstNppRegions *regions, const GstNppFrame *frame, guint l
     places[2][r] = region->rectangle.width;
     places[3][r] = region->rectangle.height;
   }
-  if (regions->has_fixed_places && regions->is_packed)
+  if (regions->is_packed)
     gst_npp_structure_lend(&record->fields[0], &record->fields[1]);
 }
 

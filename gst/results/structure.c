@@ -100,7 +100,7 @@ static gsize weigh_fields(const GstNppRecord *record) {
        field++) {
     if (field->list.type && field->is_packed)
       bytes += gst_npp_list_size(field->list);
-    else if (field->list.type && !field->lent)
+    else if (field->list.type && (!field->lent || field->is_interned))
       bytes += field->list.length *
                (sizeof(GValue) + (field->list.type == G_TYPE_STRING ? STRING_BYTES : 0));
   }
@@ -115,10 +115,14 @@ gsize gst_npp_structure_weigh(const GstNppRecord *record) {
 typedef struct {
   GValue array;
   GBytes *bytes;
+  gboolean is_interned;
 } Loan;
 
 static void end_loan(gpointer data) {
   g_autofree Loan *loan = data;
+  /* Such entries own nothing, and need not be unset one by one. */
+  if (loan->is_interned)
+    ((GArray *)g_value_peek_pointer(&loan->array))->len = 0;
   g_value_unset(&loan->array);
   g_bytes_unref(loan->bytes);
 }
@@ -126,7 +130,7 @@ static void end_loan(gpointer data) {
 /* An array has no reference count, and its copies are deep. */
 void gst_npp_structure_lend(GstNppField *texts, GstNppField *keeper) {
   Loan *loan = g_new(Loan, 1);
-  *loan = (Loan){new_array(texts), keeper->value.data[0].v_pointer};
+  *loan = (Loan){new_array(texts), keeper->value.data[0].v_pointer, texts->is_interned};
   texts->lent = g_value_peek_pointer(&loan->array);
   gsize size;
   gconstpointer entries = g_bytes_get_data(loan->bytes, &size);
