@@ -36,8 +36,8 @@ endif
 subdir('elements/watch')
 
 plugin_archive = static_library('nppstats-plugin', plugin_sources,
-  # GCC vectorises the loops over bins and regions only at this level.
-  c_args: [plugin_args, '-O3'],
+  # GCC vectorises loops over bins, regions and cells, with their roots and minima, only with these.
+  c_args: [plugin_args, '-O3', '-fno-math-errno', '-fno-trapping-math'],
   dependencies: plugin_deps,
   gnu_symbol_visibility: 'hidden',
   pic: true,

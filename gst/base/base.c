@@ -67,16 +67,20 @@ static gboolean has_failed(Self *self) {
   return g_atomic_int_get(&self->flow) == GST_FLOW_ERROR;
 }
 
+void gst_npp_base_post_error(GstNppBase *base, const GError *error) {
+  gboolean is_library = error->domain == NPPSTATS_ERROR;
+  gst_element_message_full(
+      GST_ELEMENT(base), GST_MESSAGE_ERROR, is_library ? GST_LIBRARY_ERROR : error->domain,
+      is_library ? GST_LIBRARY_ERROR_FAILED : error->code, g_utf8_make_valid(error->message, -1),
+      NULL, __FILE__, G_STRFUNC, __LINE__);
+}
+
 /* Any thread. Posts the first error, which is the cause, and fails all input until a flush. */
 static void fail(Self *self, const GError *error) {
   if (has_failed(self))
     return;
   g_atomic_int_set(&self->flow, GST_FLOW_ERROR);
-  gboolean is_library = error->domain == NPPSTATS_ERROR;
-  gst_element_message_full(
-      ELEMENT(self), GST_MESSAGE_ERROR, is_library ? GST_LIBRARY_ERROR : error->domain,
-      is_library ? GST_LIBRARY_ERROR_FAILED : error->code, g_utf8_make_valid(error->message, -1),
-      NULL, __FILE__, G_STRFUNC, __LINE__);
+  gst_npp_base_post_error(BASE(self), error);
 }
 
 void gst_npp_base_publish(GstNppBase *base, GstNppRecord *result) {

@@ -45,6 +45,8 @@ struct _GstNppBaseClass {
  * Differences bring the ref pad. */
 void gst_npp_base_class_set_fields(GstNppBaseClass *klass, GstNppFields fields);
 
+void gst_npp_base_post_error(GstNppBase *base, const GError *error);
+
 /* Writes a result to the log and posts it, as the properties say. Any thread may call it between
  * start and stop. A log that cannot be written is an element error, and stops the flow. */
 void gst_npp_base_publish(GstNppBase *base, GstNppRecord *result);

@@ -13,6 +13,7 @@ typedef struct {
   const GstVideoInfo *info; /* from the caps */
   const GstNppGeometry *geometry;
   GArray *detections; /* GstNppRegion */
+  guint n_images;     /* the first of the geometry's, which were due */
   NppStatsBackend backend;
   const char *memory; /* where it arrived */
 

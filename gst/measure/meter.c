@@ -5,6 +5,11 @@
 #include "gst/video/coverage.h"
 #include "gst/video/detections.h"
 
+/* An image with an interval is due after this many frames too, since timestamps may stand still. */
+#define MAX_FRAMES_BETWEEN 256
+/* Stands in for a frame rate that neither the buffers nor the caps tell. */
+#define USUAL_PERIOD (40 * GST_MSECOND)
+
 /* A frame in flight, with its buffers mapped until its job is done. */
 typedef struct {
   GstNppFrame frame;
@@ -16,6 +21,11 @@ struct GstNppMeter {
   GstNppWorkspace workspace;
   Slot slots[GST_NPP_MAX_IN_FLIGHT];
   guint oldest, length;
+  struct {
+    GstClockTime time; /* of the latest frame */
+    guint frames;      /* since the last in which every image was measured */
+    gboolean has_begun;
+  } schedule;
 
   /* These change only while no frame is in flight. */
   const GstNppMeterSettings *settings;
@@ -89,6 +99,7 @@ const GstVideoInfo *gst_npp_meter_get_video(const GstNppMeter *meter) {
 }
 
 void gst_npp_meter_reset(GstNppMeter *meter) {
+  meter->schedule.has_begun = FALSE;
   gst_npp_workspace_forget_frame(&meter->workspace);
 }
 
@@ -127,6 +138,7 @@ static void warn_of_coverage(GstNppMeter *meter) {
 const GstNppGeometry *gst_npp_meter_fit(GstNppMeter *meter, const GstNppInput *input,
                                         GError **error) {
   const GstNppGeometry *old = meter->geometries[0];
+  meter->schedule.has_begun = FALSE;
   meter->mask_is_stale |= !old || !gst_npp_geometry_fits(old, input->visible);
   meter->geometry_is_stale = !build_geometries(meter, input->visible, error) ||
                              (meter->mask_is_stale && !build_mask(meter, error));
@@ -172,10 +184,32 @@ static NppStatsRows sample(NppStatsRows rows, size_t pixel_bytes, const GstNppSa
                         rows.stride * sampling->row_step, rows.memory};
 }
 
+/* This depends on the frames' times alone, so that every backend measures the same images. */
+static guint count_due_images(GstNppMeter *meter, const GstNppGeometry *geometry,
+                              GstNppTimes times) {
+  GstClockTime time = times.running_time;
+  if (!GST_CLOCK_TIME_IS_VALID(time)) {
+    GstClockTime period = gst_npp_caps_get_period(&meter->info);
+    time = times.index * (GST_CLOCK_TIME_IS_VALID(period) ? period : USUAL_PERIOD);
+  }
+  guint count = geometry->n_images;
+  if (meter->schedule.has_begun && ++meter->schedule.frames < MAX_FRAMES_BETWEEN) {
+    for (GstClockTime interval; (interval = geometry->images[count - 1].interval) &&
+                                time / interval == meter->schedule.time / interval;)
+      count--;
+  }
+  if (count == geometry->n_images)
+    meter->schedule.frames = 0;
+  meter->schedule.time = time;
+  meter->schedule.has_begun = TRUE;
+  return count;
+}
+
 /* Each image starts with its neighbours as its reference, which for most are its own pixels. */
-static gboolean find_images(GstNppMeter *meter, const GstNppGeometry *geometry,
+static gboolean find_images(GstNppMeter *meter, const GstNppFrame *frame,
                             const GstNppMapping *mapping, NppStatsImage *images, GError **error) {
-  for (guint i = 0; i < geometry->n_images; i++) {
+  const GstNppGeometry *geometry = frame->geometry;
+  for (guint i = 0; i < frame->n_images; i++) {
     const GstNppImage *image = &geometry->images[i];
     const GstNppSampling *sampling = &image->sampling;
     const GstNppView *view = gst_npp_geometry_view(geometry, image->view);
@@ -210,7 +244,7 @@ static gboolean keep_still(GstNppMeter *meter, Slot *slot, GError **error) {
   if (workspace->still)
     return TRUE;
   NppStatsImage images[GST_NPP_MAX_IMAGES];
-  if (!find_images(meter, frame->geometry, &slot->partner_mapping, images, error) ||
+  if (!find_images(meter, frame, &slot->partner_mapping, images, error) ||
       !gst_npp_workspace_prepare(workspace, GST_NPP_REFERENCE_FIRST, frame->geometry, images,
                                  error) ||
       !submit_images(frame, NPPSTATS_MEASURE_SUM, images, frame->geometry->n_views, error) ||
@@ -267,14 +301,14 @@ static gboolean launch(GstNppMeter *meter, Slot *slot, const GstNppInput *input,
   const GstNppGeometry *geometry = frame->geometry;
   NppStatsImage images[GST_NPP_MAX_IMAGES];
   if (!gst_npp_mapping_open(&slot->mapping, input, geometry, meter->workspace.engine, error) ||
-      !find_images(meter, geometry, &slot->mapping, images, error) ||
+      !find_images(meter, frame, &slot->mapping, images, error) ||
       !find_reference(meter, slot, partner, images, error))
     return FALSE;
   /* Images of neighbours have differences even when the frame has none, and its own go unread. */
-  gboolean has_differences = frame->compared || geometry->n_images > geometry->n_views;
+  gboolean has_differences = frame->compared || frame->n_images > geometry->n_views;
   NppStatsMeasure measure =
       geometry->choice.measure & ~(has_differences ? 0 : NPPSTATS_MEASURE_DIFF);
-  if (!submit_images(frame, measure, images, geometry->n_images, error))
+  if (!submit_images(frame, measure, images, frame->n_images, error))
     return FALSE;
   gst_npp_workspace_commit(&meter->workspace, geometry, images);
   return TRUE;
@@ -314,6 +348,7 @@ const GstNppFrame *gst_npp_meter_submit(GstNppMeter *meter, const GstNppInput *i
                               &meter->info,
                               geometry,
                               detections,
+                              count_due_images(meter, geometry, times),
                               .memory = input->place.importer->name,
                               .has_partner = partner != NULL,
                               .paired = paired,

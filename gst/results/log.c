@@ -10,6 +10,8 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Several times the longest header. */
 #define HEADER_BYTES 8192
+/* A log of events of version 1 lacks these, and goes on without them. */
+#define VERSION_2_COLUMNS ",match,reason"
 
 struct GstNppLog {
   char *path;
@@ -151,7 +153,8 @@ static gboolean fix_columns(GstNppLog *log, const char *const *columns, GError *
   if (!log->header && !inspect_contents(log))
     return refuse_write(log, 0, errno, error);
   g_autofree char *header = g_strjoinv(",", (char **)columns);
-  if (log->header && !g_str_equal(log->header, header))
+  g_autofree char *upgraded = g_strconcat(log->header, VERSION_2_COLUMNS, NULL);
+  if (log->header && !g_str_equal(log->header, header) && !g_str_equal(upgraded, header))
     return GST_NPP_FAIL(error, RESOURCE, SETTINGS,
                         "The log %s has other columns than %s; choose another location, or set "
                         "append=false to replace it",
@@ -161,7 +164,7 @@ static gboolean fix_columns(GstNppLog *log, const char *const *columns, GError *
     if (!write_text(log, error))
       return FALSE;
   }
-  log->columns = g_strdupv((char **)columns);
+  log->columns = g_strsplit(log->header ? log->header : header, ",", -1);
   return TRUE;
 }
 

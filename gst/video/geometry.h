@@ -3,7 +3,7 @@
 
 #include "gst/video/rectangle.h"
 
-#define GST_NPP_MAX_IMAGES (3 * GST_NPP_MAX_COMPONENTS)
+#define GST_NPP_MAX_IMAGES (4 * GST_NPP_MAX_COMPONENTS)
 
 typedef struct GstNppGeometry GstNppGeometry;
 
@@ -34,6 +34,9 @@ typedef struct {
   NppStatsImage shape; /* all but the rows */
   GArray *areas;
   NppStatsMap map;
+  /* If not 0, it is measured in only the first frame of each stretch of this length. Such images
+   * come last, and each one's interval is a multiple of the one before. */
+  GstClockTime interval;
 } GstNppImage;
 
 struct GstNppGeometry {

@@ -73,6 +73,8 @@ void bench_features(int path) {
       "nppstats attach-meta=true post-messages=false",
       "nppstats attach-meta=true",
       "nppstats exclude=0,0,400,100",
+      "nppwatch",
+      "nppwatch attach-meta=true",
   };
   static const char *const formats[] = {"P010_10LE", "YUY2", "RGB", "BGRx"};
   time_messages("NV12 nppstats", (Work){"nppstats", "NV12", path});

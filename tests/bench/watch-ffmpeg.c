@@ -14,7 +14,9 @@
 #define BYTES_IN_ROTATION (400 << 20)
 #define LAPS 16
 #define ROUNDS 5
-/* At one frame a second, a few frames make an event. */
+/* The first few frames last a second each, and so make an event. nppwatch surveys twice a second,
+ * so its cost follows the rate of the others. */
+#define RATE 25
 #define BLACK_FRAMES 3
 #define SKIPPED 77
 
@@ -73,13 +75,15 @@ static void run_nppwatch(const Reel *reel, double *cost) {
   g_autoptr(GstBus) bus = gst_bus_new();
   gst_element_set_bus(harness->element, bus);
   g_autofree char *caps = g_strdup_printf(
-      "video/x-raw,format=I420,width=%d,height=%d,framerate=1/1", reel->width, reel->height);
+      "video/x-raw,format=I420,width=%d,height=%d,framerate=%d/1", reel->width, reel->height, RATE);
   gst_harness_set_src_caps_str(harness, caps);
   gst_harness_set_drop_buffers(harness, TRUE);
   double before = processor_microseconds(RUSAGE_SELF);
   for (guint frame = 0; frame < LAPS * reel->buffers->len; frame++) {
     GstBuffer *buffer = gst_buffer_copy(reel->buffers->pdata[frame % reel->buffers->len]);
-    GST_BUFFER_PTS(buffer) = frame * GST_SECOND;
+    GST_BUFFER_PTS(buffer) = frame < BLACK_FRAMES
+                                 ? frame * GST_SECOND
+                                 : BLACK_FRAMES * GST_SECOND + frame * GST_SECOND / RATE;
     g_assert_cmpint(gst_harness_push(harness, buffer), ==, GST_FLOW_OK);
   }
   double spent = processor_microseconds(RUSAGE_SELF) - before;

@@ -112,6 +112,35 @@ static void a_region_is_outlined_inside_its_rectangle(void) {
                    DRAWN(&stage, output, 301, 151, 100, 120));
 }
 
+static void the_roi_is_outlined_and_what_is_excluded_is_tinted(void) {
+  g_auto(Stage) stage = stage_new("nppwatch roi=200,120,384,216 exclude=300,150,40,60 ! nppoverlay",
+                                  GST_VIDEO_FORMAT_GRAY8, 640, 360);
+  g_autoptr(GstBuffer) output = play(&stage, GRAY);
+  g_assert_cmpuint(DRAWN(&stage, output, 200, 120, 384, 1), ==, 384);
+  g_assert_cmpuint(DRAWN(&stage, output, 300, 150, 40, 60), ==, 40 * 60);
+  g_assert_cmpuint(DRAWN(&stage, output, 210, 130, 360, 170), ==, 40 * 60);
+}
+
+static void the_part_of_the_view_that_is_lost_is_tinted(void) {
+  g_auto(Stage) stage = stage_new("nppwatch ! nppoverlay", GST_VIDEO_FORMAT_GRAY8, 640, 360);
+  g_autoptr(GstBuffer) output = NULL;
+  for (int frame = 0; frame < 110; frame++) {
+    GstBuffer *input = make_frame(&stage, GRAY);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int spot = 0; spot < 6000; spot++) {
+      int x = g_rand_int_range(random, 0, 630);
+      int y = g_rand_int_range(random, 0, 352);
+      for (int row = y; row < y + 8 && (frame < 100 || x < 310); row++)
+        gst_buffer_memset(input, row * 640 + x, 40 + spot % 160, 10);
+    }
+    gst_clear_buffer(&output);
+    output = gst_harness_push_and_pull(stage.harness, input);
+    if (frame == 99)
+      g_assert_cmpuint(DRAWN(&stage, output, 400, 100, 240, 260), <, 240 * 260);
+  }
+  g_assert_cmpuint(DRAWN(&stage, output, 400, 100, 240, 260), ==, 240 * 260);
+}
+
 static guint label_area(const char *label) {
   g_auto(Stage) stage =
       stage_new("nppsum detections=true ! nppoverlay", GST_VIDEO_FORMAT_GRAY8, 640, 360);
@@ -336,6 +365,8 @@ int main(int argc, char **argv) {
   ADD(the_panel_grows_with_the_frame_and_leaves_the_rest);
   ADD(every_depth_is_drawn_on);
   ADD(a_region_is_outlined_inside_its_rectangle);
+  ADD(the_roi_is_outlined_and_what_is_excluded_is_tinted);
+  ADD(the_part_of_the_view_that_is_lost_is_tinted);
   ADD(a_name_is_plain_text);
   ADD(an_open_event_is_a_red_banner);
   ADD(a_region_turns_amber_while_it_has_motion);

@@ -176,6 +176,13 @@ void rig_expect_story(Rig *rig, const char *expected) {
   g_assert_cmpstr(story, ==, expected);
 }
 
+const GstStructure *result_of(GstSample *sample) {
+  GstCustomMeta *meta =
+      gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), "GstNppStatsMeta");
+  return gst_value_get_structure(
+      gst_structure_get_value(gst_custom_meta_get_structure(meta), "watch"));
+}
+
 double figure_of(const GstStructure *structure, const char *field) {
   double value = 0;
   g_assert_true(gst_structure_get_double(structure, field, &value));
@@ -263,4 +270,9 @@ const char *const *film_backends(void) {
   if (g_strcmp0(g_getenv("NPPSTATS_TEST_REQUIRE_GPU"), "1") == 0)
     g_assert_no_error(error);
   return engine ? backends : backends + 1;
+}
+
+void film_add_test(const char *name, GTestDataFunc test, const char *backend) {
+  g_autofree char *path = g_strdup_printf("/%s/%s", backend, name);
+  g_test_add_data_func(path, backend, test);
 }

@@ -55,6 +55,8 @@ char *rig_take_story(Rig *rig);
 /* Ends the stream, and checks the whole story. */
 void rig_expect_story(Rig *rig, const char *expected);
 
+/* What the element named "watch" has attached. */
+const GstStructure *result_of(GstSample *sample);
 double figure_of(const GstStructure *structure, const char *field);
 
 typedef void (*FilmFunc)(Picture *picture, int frame, gpointer data);
@@ -67,3 +69,4 @@ void rig_check_faults(Rig *rig, int width, int height, FilmFunc film, gpointer d
 
 /* The values of `backend` that work here, ending with NULL. */
 const char *const *film_backends(void);
+void film_add_test(const char *name, GTestDataFunc test, const char *backend);

@@ -195,13 +195,6 @@ static void an_interval_coarsens_the_times(gconstpointer backend) {
   rig_expect_story(rig, "+frozen@1.5 -frozen@5.3");
 }
 
-static const GstStructure *result_of(GstSample *sample) {
-  GstCustomMeta *meta =
-      gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), "GstNppStatsMeta");
-  return gst_value_get_structure(
-      gst_structure_get_value(gst_custom_meta_get_structure(meta), "watch"));
-}
-
 /* Flat or noisy, mostly below black or above white, with a box of either. */
 static void draw_extremes(Picture *picture, GRand *random) {
   static const guint8 levels[] = {0, 0, 8, 128, 245, 255, 255};
@@ -284,12 +277,7 @@ static void the_meta_has_the_figures_and_the_open_events(gconstpointer backend) 
   g_assert_cmpfloat_with_epsilon(figure_of(start, "contrast"), 0, 1e-6);
 }
 
-static void add(const char *name, GTestDataFunc test, const char *backend) {
-  g_autofree char *path = g_strdup_printf("/%s/%s", backend, name);
-  g_test_add_data_func(path, backend, test);
-}
-
-#define ADD(name) add(#name, name, *backend)
+#define ADD(name) film_add_test(#name, name, *backend)
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);

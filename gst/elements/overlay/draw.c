@@ -23,6 +23,7 @@ static const Colour white = {1, 1, 1};
 static const Colour amber = {1, 0.72, 0.1};
 static const Colour cyan = {0.3, 0.85, 0.95};
 static const Colour alarm_red = {0.8, 0.08, 0.08};
+static const Colour slate = {0.2, 0.25, 0.45};
 static const Colour shade = {0.04, 0.04, 0.06};
 
 static const struct {
@@ -37,11 +38,21 @@ static const struct {
 /* The figures of a component that get a line, each with a bar over the format's code values. */
 static const char *const component_figures[] = {"mean", "median", "rms", "mae"};
 /* nppwatch's figures, which are shares of 1. */
-static const char *const health_figures[] = {"level", "contrast", "sharpness", "change"};
+static const char *const health_figures[] = {"level", "contrast", "match", "sharpness", "change"};
 
 typedef struct {
   double x, y, width, height;
 } Box;
+
+/* fmin() and fmax() pass over NaN. */
+static const Box no_box = {NAN, NAN, NAN, NAN};
+
+static Box enclose(Box a, Box b) {
+  double x = fmin(a.x, b.x);
+  double y = fmin(a.y, b.y);
+  return (Box){x, y, fmax(a.x + a.width, b.x + b.width) - x,
+               fmax(a.y + a.height, b.y + b.height) - y};
+}
 
 typedef struct {
   GArray *picture;
@@ -330,12 +341,11 @@ static Box region_box(const Canvas *canvas, const GstStructure *regions, guint i
                integer_at(gst_structure_get_value(regions, "height"), i) / canvas->unit};
 }
 
-static void draw_region(Canvas *canvas, Box box, const char *name, gboolean moving) {
+static void draw_frame(Canvas *canvas, Box box, const char *name, Colour colour, double weight) {
   canvas->clip = pixels_of(canvas, box);
   if (canvas->clip.w <= 0 || canvas->clip.h <= 0)
     return;
-  Colour colour = moving ? amber : cyan;
-  int line = (int)lround((moving ? 3 : 1) * canvas->unit);
+  int line = (int)lround(weight * canvas->unit);
   outline(canvas, canvas->clip, 0, line, colour, 1);
   /* A dark line keeps the box visible on its own colour. */
   outline(canvas, canvas->clip, line, line + (int)lround(canvas->unit), shade, 0.5F);
@@ -350,25 +360,48 @@ static void draw_region(Canvas *canvas, Box box, const char *name, gboolean movi
 static void draw_regions(Canvas *canvas, const char *name, const GstStructure *result) {
   const GstStructure *regions = structure_of(gst_structure_get_value(result, "regions"));
   guint count = regions ? length_of(gst_structure_get_value(regions, "name")) : 0;
-  double left = INFINITY;
-  double top = INFINITY;
-  double right = 0;
-  double bottom = 0;
-  for (guint i = 0; i < count; i++) {
-    Box box = region_box(canvas, regions, i);
-    left = fmin(left, box.x);
-    top = fmin(top, box.y);
-    right = fmax(right, box.x + box.width);
-    bottom = fmax(bottom, box.y + box.height);
-  }
-  if (!begin_layer(canvas, (Box){left, top, right - left, bottom - top}))
+  Box bounds = no_box;
+  for (guint i = 0; i < count; i++)
+    bounds = enclose(bounds, region_box(canvas, regions, i));
+  if (!begin_layer(canvas, bounds))
     return;
   for (guint i = 0; i < count; i++) {
     gboolean moving = is_true(entry_of(regions, "moving", i));
     gboolean is_named = moving || count <= MAX_NAMES;
-    draw_region(canvas, region_box(canvas, regions, i),
-                is_named ? text_of(entry_of(regions, "name", i)) : NULL, moving);
+    draw_frame(canvas, region_box(canvas, regions, i),
+               is_named ? text_of(entry_of(regions, "name", i)) : NULL, moving ? amber : cyan,
+               moving ? 3 : 1);
   }
+}
+
+/* ---- Where nppwatch looks ---- */
+
+/* Each rectangle is four entries. Those of `roi` are an array, and the others bytes. */
+static Box box_at(const Canvas *canvas, const GValue *rectangles, guint i) {
+  return (Box){integer_at(rectangles, 4 * i) / canvas->unit,
+               integer_at(rectangles, 4 * i + 1) / canvas->unit,
+               integer_at(rectangles, 4 * i + 2) / canvas->unit,
+               integer_at(rectangles, 4 * i + 3) / canvas->unit};
+}
+
+static void tint(Canvas *canvas, const GValue *rectangles, Colour colour, float opacity) {
+  Box bounds = no_box;
+  guint count = 0;
+  for (Box box; !isnan((box = box_at(canvas, rectangles, count)).height); count++)
+    bounds = enclose(bounds, box);
+  if (!begin_layer(canvas, bounds))
+    return;
+  for (guint i = 0; i < count; i++)
+    fill(canvas, box_at(canvas, rectangles, i), colour, opacity);
+}
+
+static void draw_view(Canvas *canvas, const char *name, const GstStructure *result) {
+  tint(canvas, gst_structure_get_value(result, "lost"), alarm_red, 0.4F);
+  tint(canvas, gst_structure_get_value(result, "excluded"), slate, 0.6F);
+  Box roi = box_at(canvas, gst_structure_get_value(result, "roi"), 0);
+  GstVideoRectangle pixels = pixels_of(canvas, roi);
+  if ((pixels.w < canvas->visible.w || pixels.h < canvas->visible.h) && begin_layer(canvas, roi))
+    draw_frame(canvas, roi, "roi", white, 1);
 }
 
 /* ---- Open events, down the right side ---- */
@@ -392,8 +425,8 @@ static void draw_events(Canvas *canvas, const char *name, const GstStructure *re
 GArray *gst_npp_overlay_draw(const GstStructure *results, const GstVideoRectangle *visible,
                              Fonts *fonts) {
   /* From the bottom layer to the top. */
-  static void (*const parts[])(Canvas *, const char *,
-                               const GstStructure *) = {draw_regions, draw_panel, draw_events};
+  static void (*const parts[])(Canvas *, const char *, const GstStructure *) = {
+      draw_view, draw_regions, draw_panel, draw_events};
   /* Below 0.75 pixels a unit, text could not be read. */
   double unit = fmax(fmin(visible->w / 640.0, visible->h / 360.0), 0.75);
   gst_npp_font_set_size(&fonts->text, FONT_SIZE * unit);

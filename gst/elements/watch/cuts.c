@@ -1,8 +1,12 @@
 #include "gst/elements/watch/cuts.h"
 
+#include <string.h>
+
 /* A cut is this many times the recent change, which fades with this time constant in seconds. */
 #define CUT_ABRUPTNESS 2.5
 #define CUT_MEMORY 0.25
+/* Wind and flicker jolt one scene again and again, and are remembered for this many seconds. */
+#define UNREST_MEMORY 3.0
 /* Automatic exposure can move the level by a cut's threshold in this many seconds, and by twice
  * that in one step. */
 #define EXPOSURE_TIME 0.05
@@ -78,8 +82,18 @@ static WatchCutVerdict settle(WatchCuts *cuts, double threshold, const WatchFram
     return (WatchCutVerdict){.is_jump = TRUE};
   }
   gboolean is_jump = change > threshold;
+  if (cuts->is_unrest && !shows_other_scene(cuts))
+    return (WatchCutVerdict){.is_jump = TRUE};
   gboolean is_here = is_jump && is_old_scene_lit(cuts, frame);
   return (WatchCutVerdict){is_jump, TRUE, is_here ? *frame : cuts->previous};
+}
+
+/* A cut, or a lone flash, is over within two frames and is no unrest. */
+static void note_unrest(WatchCuts *cuts, double size, double seconds) {
+  double lasting = MIN(size, MAX(cuts->sizes[1], cuts->sizes[2]));
+  cuts->unrest = MAX(cuts->unrest * exp(-seconds / UNREST_MEMORY), lasting);
+  memmove(cuts->sizes + 1, cuts->sizes, sizeof cuts->sizes - sizeof *cuts->sizes);
+  cuts->sizes[0] = size;
 }
 
 WatchCutVerdict watch_cuts_judge(WatchCuts *cuts, double threshold, const WatchFrame *frame) {
@@ -88,6 +102,9 @@ WatchCutVerdict watch_cuts_judge(WatchCuts *cuts, double threshold, const WatchF
   double recent_change = fade(cuts->recent_change, seconds);
   cuts->recent_change = MAX(change, recent_change);
   cuts->frames++;
+  /* Traffic that spreads over the median tile raises `change` at a stroke, but not this. */
+  double size = MAX(change, frame->evidence.change);
+  note_unrest(cuts, size, seconds);
 
   WatchCutVerdict verdict = {0};
   if (cuts->is_pending) {
@@ -96,10 +113,11 @@ WatchCutVerdict watch_cuts_judge(WatchCuts *cuts, double threshold, const WatchF
     /* The first change has none before it to stand out from: the camera may be panning. */
     cuts->is_pending = verdict.is_jump = TRUE;
     cuts->is_level_only = frame->evidence.scene_change <= threshold;
+    cuts->is_unrest = size < CUT_ABRUPTNESS * cuts->unrest;
     cuts->before = cuts->previous;
     cuts->change_before = recent_change;
   }
-  cuts->previous = (WatchFrame){frame->start, frame->end, frame->evidence, .sketch = frame->sketch};
+  cuts->previous = (WatchFrame){frame->start, frame->end, frame->evidence, frame->sketch};
   return verdict;
 }
 

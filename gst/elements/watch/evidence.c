@@ -17,10 +17,9 @@ typedef struct {
   const WatchPatch *tiles;
   guint n_tiles;
   gboolean votes_by_fill;
-  double level_change;
 } Tiles;
 
-typedef double (*TileFigure)(const Tiles *all, const WatchPatch *tile);
+typedef double (*TileFigure)(const WatchPatch *tile);
 
 /* Limited-range video may go below black and above white. */
 static double within_range(double figure) {
@@ -33,40 +32,28 @@ static double change_beyond(const WatchPatch *patch, double shift) {
   return sqrt(MAX(square, 0));
 }
 
-static double mean_of(const Tiles *all, const WatchPatch *tile) {
+static double mean_of(const WatchPatch *tile) {
   return tile->mean;
 }
 
-static double deviation_of(const Tiles *all, const WatchPatch *tile) {
+static double deviation_of(const WatchPatch *tile) {
   return tile->deviation;
 }
 
 /* About 98% of a tile's samples are below this. */
-static double highlight_of(const Tiles *all, const WatchPatch *tile) {
+static double highlight_of(const WatchPatch *tile) {
   return tile->mean + 2 * tile->deviation;
 }
 
-static double edge_of(const Tiles *all, const WatchPatch *tile) {
-  return tile->edge_mean;
-}
-
-static double shift_of(const Tiles *all, const WatchPatch *tile) {
+static double shift_of(const WatchPatch *tile) {
   return tile->shift;
 }
 
-static double unexposed_change_of(const Tiles *all, const WatchPatch *tile) {
-  return change_beyond(tile, all->level_change);
-}
-
-static double scene_change_of(const Tiles *all, const WatchPatch *tile) {
-  return fmin(unexposed_change_of(all, tile), fabs(tile->shift - all->level_change) / MEAN_SHARE);
-}
-
 /* The figure that `share` of the tiles are below. */
-static double rank(const Tiles *all, TileFigure figure, double share) {
+static inline double rank(const Tiles *all, TileFigure figure, double share) {
   WatchRanking ranking = {0};
   for (const WatchPatch *tile = all->tiles; tile < all->tiles + all->n_tiles; tile++)
-    watch_ranking_add(&ranking, figure(all, tile), all->votes_by_fill ? tile->fill : 1);
+    watch_ranking_add(&ranking, figure(tile), all->votes_by_fill ? tile->fill : 1);
   return watch_ranking_get(&ranking, share);
 }
 
@@ -89,15 +76,24 @@ static double weigh_contrast(const Tiles *all) {
 /* An edge in focus crosses most of its height in one step, however faint it is and however few
  * there are, so this ratio depends on the lens far more than on the scene. A mean gradient would
  * follow the scene and the noise. */
-static double weigh_sharpness(const Tiles *all, double noise, double flat) {
+WatchFocus watch_focus_weigh(const WatchEdges *edges, const WatchCells *cells) {
+  WatchRanking ranking = {0};
+  for (int tile = 0; tile < WATCH_TILES; tile++) {
+    if (edges->is_seen[tile])
+      watch_ranking_add(&ranking, edges->mean[tile], 1);
+  }
+  double noise = fmin(watch_ranking_get(&ranking, 0.25), MAX_NOISE);
   double grain = NOISE_PEAK * noise + ROUNDING;
   double steps = 0;
   double spans = 0;
-  for (const WatchPatch *tile = all->tiles; tile < all->tiles + all->n_tiles; tile++) {
-    steps += MAX(tile->edge_peak - grain, 0);
-    spans += MAX(tile->span - grain, 0);
+  for (int tile = 0; tile < WATCH_TILES; tile++) {
+    if (watch_cells_have_clock(cells, tile))
+      continue;
+    /* A step across the tile's border is the next tile's edge. */
+    steps += MAX(MIN(edges->peak[tile], edges->span[tile]) - grain, 0);
+    spans += MAX(edges->span[tile] - grain, 0);
   }
-  return spans > 0 ? steps / spans : flat;
+  return (WatchFocus){noise, spans > 0 ? steps / spans : NAN};
 }
 
 /* Bars never change. They have no vote, and do not thin out the change of a tile that they cross.
@@ -107,48 +103,78 @@ static void weigh_change(WatchEvidence *evidence, const Tiles *all) {
   Tiles picture = {parts, .votes_by_fill = TRUE};
   double area = 0;
   for (const WatchPatch *tile = all->tiles; tile < all->tiles + all->n_tiles; tile++) {
-    area += tile->fill / all->n_tiles;
-    if (tile->fill > 0)
+    area += tile->fill;
+    if (tile->fill == 1)
+      parts[picture.n_tiles++] = *tile;
+    else if (tile->fill > 0)
       parts[picture.n_tiles++] = (WatchPatch){.change_rms = tile->change_rms / sqrt(tile->fill),
                                               .shift = tile->shift / tile->fill,
                                               .fill = tile->fill};
   }
-  picture.level_change = rank(&picture, shift_of, 0.5);
-  evidence->level_change = CLAMP(picture.level_change, -1, 1);
+  double level_change = rank(&picture, shift_of, 0.5);
+  evidence->level_change = CLAMP(level_change, -1, 1);
   /* A small picture has few tiles, and something that passes touches more than half of them. The
    * share that may stay as it was shrinks with the picture. */
-  double nearly_all = rank(&picture, unexposed_change_of, area / 2);
-  evidence->scene_change = within_range(fmin(rank(&picture, scene_change_of, 0.5), nearly_all));
-  evidence->change_noise = fmin(rank(&picture, unexposed_change_of, 0.25), 2 * MAX_NOISE);
+  WatchRanking unexposed = {0};
+  WatchRanking rearranged = {0};
+  for (const WatchPatch *part = parts; part < parts + picture.n_tiles; part++) {
+    double change = change_beyond(part, level_change);
+    watch_ranking_add(&unexposed, change, part->fill);
+    watch_ranking_add(&rearranged, MIN(change, fabs(part->shift - level_change) / MEAN_SHARE),
+                      part->fill);
+  }
+  evidence->scene_change = within_range(fmin(
+      watch_ranking_get(&rearranged, 0.5), watch_ranking_get(&unexposed, area / all->n_tiles / 2)));
+  evidence->change_noise = fmin(watch_ranking_get(&unexposed, 0.25), 2 * MAX_NOISE);
+}
+
+/* Each column of cells is pooled by itself first, which vectorises. */
+static void weigh_difference(WatchEvidence *evidence, const WatchCells *cells) {
+  float counts[WATCH_CELL_COLUMNS] = {0};
+  float sums[WATCH_CELL_COLUMNS] = {0};
+  float peaks[WATCH_CELL_COLUMNS] = {0};
+  for (int first = 0; first < WATCH_CELLS; first += WATCH_CELL_COLUMNS) {
+    for (int column = 0; column < WATCH_CELL_COLUMNS; column++) {
+      float is_scene = (float)!cells->is_clock[first + column];
+      counts[column] += is_scene * cells->count[first + column];
+      sums[column] += is_scene * cells->count[first + column] * cells->change[first + column];
+      peaks[column] = MAX(peaks[column], is_scene * cells->peak[first + column]);
+    }
+  }
+  double count = 0;
+  double sum = 0;
+  for (int column = 0; column < WATCH_CELL_COLUMNS; column++) {
+    count += counts[column];
+    sum += sums[column];
+    evidence->change_peak = MAX(evidence->change_peak, within_range(peaks[column]));
+  }
+  evidence->change = within_range(sum / MAX(count, 1));
 }
 
 void watch_evidence_weigh(WatchEvidence *evidence, const WatchPatch *tiles, guint n_tiles,
-                          gboolean has_change) {
+                          const WatchCells *cells, WatchFocus focus, gboolean has_change) {
   *evidence = (WatchEvidence){.has_change = has_change};
   double count = 0;
   for (guint i = 0; i < n_tiles; i++) {
     count += tiles[i].count;
     evidence->level += tiles[i].count * tiles[i].mean;
-    evidence->change += tiles[i].count * tiles[i].change_mean;
-    evidence->change_peak = MAX(evidence->change_peak, tiles[i].change_peak);
   }
   evidence->level = within_range(evidence->level / count);
-  evidence->change = within_range(evidence->change / count);
-  evidence->change_peak = within_range(evidence->change_peak);
 
   Tiles all = {tiles, n_tiles};
-  double noise = fmin(rank(&all, edge_of, 0.25), MAX_NOISE);
   evidence->highlight = within_range(rank(&all, highlight_of, 1 - CAPTION_SHARE));
   evidence->shadow = within_range(rank(&all, mean_of, 0.25));
-  evidence->contrast = watch_without(weigh_contrast(&all), noise / WATCH_NOISE_DIFFERENCE);
+  evidence->contrast = watch_without(weigh_contrast(&all), focus.noise / WATCH_NOISE_DIFFERENCE);
   /* Flat tiles that differ from one another have perfect edges between them. */
-  evidence->sharpness = weigh_sharpness(&all, noise, evidence->contrast > MAX_NOISE ? 1 : 0);
-  if (has_change)
-    weigh_change(evidence, &all);
+  evidence->sharpness = isnan(focus.sharpness) ? evidence->contrast > MAX_NOISE : focus.sharpness;
+  if (!has_change)
+    return;
+  weigh_difference(evidence, cells);
+  weigh_change(evidence, &all);
 }
 
 double watch_evidence_motion(const WatchEvidence *evidence, const WatchPatch *region) {
   /* A region that stayed as it was while the rest changed has not moved. */
-  double change = fmin(change_beyond(region, evidence->level_change), region->change_rms);
+  double change = MIN(change_beyond(region, evidence->level_change), region->change_rms);
   return within_range(watch_without(change, evidence->change_noise));
 }

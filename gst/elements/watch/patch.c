@@ -1,20 +1,30 @@
 #include "gst/elements/watch/patch.h"
 
-void watch_ranking_add(WatchRanking *ranking, double value, double weight) {
-  guint place = ranking->n_votes++;
-  for (; place > 0 && ranking->votes[place - 1].value > value; place--)
-    ranking->votes[place] = ranking->votes[place - 1];
-  ranking->votes[place].value = value;
-  ranking->votes[place].weight = weight;
-  ranking->weight += weight;
-}
+/* A key orders by the weight below a value, to this precision, and carries the value's place. With
+ * weights of at most 1, an int holds it. */
+#define KEY_SCALE 65536
+#define KEY_PLACES 64
+G_STATIC_ASSERT(WATCH_TILES <= KEY_PLACES);
 
-double watch_ranking_get(const WatchRanking *ranking, double share) {
-  double passed = 0;
-  for (guint i = 0; i < ranking->n_votes; i++) {
-    passed += ranking->votes[i].weight;
-    if (passed > share * ranking->weight)
-      return ranking->votes[i].value;
+/* Comparing every pair in vectors is several times quicker than a sort's mispredicted branches. */
+WATCH_VECTORISED double watch_ranking_get(const WatchRanking *ranking, double share) {
+  float values[WATCH_TILES];
+  float below[WATCH_TILES] = {0};
+  for (int i = 0; i < WATCH_TILES; i++)
+    values[i] = (float)ranking->values[i];
+  for (guint voter = 0; voter < ranking->n_votes; voter++) {
+    float value = values[voter];
+    float weight = ranking->weights[voter];
+    for (int i = 0; i < WATCH_TILES; i++)
+      below[i] += value < values[i] ? weight : 0;
   }
-  return 0;
+  /* The highest value with no more than the share below it. */
+  float wanted = (float)(share * ranking->weight);
+  int best = -1;
+  for (int i = 0; i < WATCH_TILES; i++) {
+    int key = (int)(below[i] * KEY_SCALE) * KEY_PLACES + i;
+    int is_candidate = (i < (int)ranking->n_votes) & (below[i] <= wanted);
+    best = MAX(best, is_candidate ? key : -1);
+  }
+  return best < 0 || wanted >= ranking->weight ? 0 : ranking->values[best % KEY_PLACES];
 }

@@ -2,6 +2,7 @@
  * range, unless it is called a ratio. */
 #pragma once
 
+#include "gst/elements/watch/vectors.h"
 #include <glib.h>
 #include <math.h>
 
@@ -16,27 +17,38 @@
 /* One rectangle of a frame. */
 typedef struct {
   double count;
-  double mean, deviation, span; /* span is the maximum less the minimum */
-  double edge_mean, edge_peak;  /* of the difference from a neighbour along the diagonal */
-  double change_mean, change_rms, change_peak; /* of the difference from the previous frame */
-  double shift;                                /* the mean less the previous frame's */
+  double mean, deviation;
+  double edge_mean;               /* as in WatchEdges */
+  double change_mean, change_rms; /* of the difference from the previous frame */
+  double shift;                   /* the mean less the previous frame's */
   double fill; /* of a tile: the ratio of it that is picture, not bar, in this frame or that one */
 } WatchPatch;
+
+/* Of each tile. A step is the difference from a neighbour along the diagonal. */
+typedef struct {
+  double span[WATCH_TILES];                    /* the maximum less the minimum */
+  double mean[WATCH_TILES], peak[WATCH_TILES]; /* of the steps */
+  gboolean is_seen[WATCH_TILES];               /* not wholly masked */
+} WatchEdges;
 
 /* What is left of a deviation or an RMS without an independent part of it. */
 static inline double watch_without(double total, double part) {
   return sqrt(MAX(total * total - part * part, 0));
 }
 
-/* One figure of some tiles, in ascending order, each with the weight of its vote. */
+/* One figure of some tiles, each with the weight of its vote, from 0 to 1. Starts as zeros. */
 typedef struct {
-  struct {
-    double value, weight;
-  } votes[WATCH_TILES];
+  double values[WATCH_TILES];
+  float weights[WATCH_TILES];
   guint n_votes;
   double weight;
 } WatchRanking;
 
-void watch_ranking_add(WatchRanking *ranking, double value, double weight);
+static inline void watch_ranking_add(WatchRanking *ranking, double value, double weight) {
+  ranking->values[ranking->n_votes] = value;
+  ranking->weights[ranking->n_votes++] = (float)weight;
+  ranking->weight += weight;
+}
+
 /* The value that `share` of the weight is below, or 0 with no votes. */
 double watch_ranking_get(const WatchRanking *ranking, double share);

@@ -26,6 +26,10 @@ static void add_evidence(GstNppRecord *record, const WatchEvidence *evidence) {
   }
 }
 
+static void add_match(GstNppRecord *record, const double *match) {
+  gst_npp_record_add(record, "match", match ? GST_NPP_REAL(*match) : GST_NPP_ABSENT);
+}
+
 void watch_report_event(GstNppRecord *record, const WatchEvent *event) {
   const WatchRegion *region = event->region;
   gst_npp_record_add(record, "event", GST_NPP_TEXT(watch_kind_name(event->kind)));
@@ -40,6 +44,9 @@ void watch_report_event(GstNppRecord *record, const WatchEvent *event) {
   add_evidence(record, event->evidence);
   gst_npp_record_add(record, "motion",
                      region && event->is_start ? GST_NPP_REAL(region->motion) : GST_NPP_ABSENT);
+  add_match(record, event->match);
+  gst_npp_record_add(record, "reason",
+                     event->reason ? GST_NPP_TEXT(event->reason) : GST_NPP_ABSENT);
 }
 
 const char **watch_report_list_columns(void) {
@@ -77,6 +84,7 @@ static gboolean add_motion(GstNppRecord *regions, const WatchFrame *frame,
 
 void watch_report_frame(GstNppRecord *record, const WatchFrame *frame, const WatchHealth *health) {
   add_evidence(record, &frame->evidence);
+  add_match(record, watch_health_get_match(health));
   WatchKind fault;
   gboolean has_fault = watch_health_get_fault(health, &fault);
   gboolean is_moving =

@@ -1,20 +1,7 @@
 #include "gst/elements/watch/tiles.h"
 
-#include <math.h>
-
-/* Evenly spaced rows that stand for the roi, and the fewest that stand for a region. Anything that
- * is 1/160 of the roi's height lies on one of them. */
-#define ROI_ROWS 160
-#define REGION_ROWS 4
-/* Edges are measured over a pixel for each this many of the frame's width, since a lens resolves
- * no more for having a finer sensor behind it. */
-#define WIDTH_PER_STEP 960
-
-#define EDGE_MEASURE                                                                               \
-  (NPPSTATS_MEASURE_RANGE | NPPSTATS_MEASURE_DIFF_SUM | NPPSTATS_MEASURE_DIFF_MAX)
-#define REGION_MEASURE (NPPSTATS_MEASURE_SUM | NPPSTATS_MEASURE_DIFF)
-#define TILE_MEASURE (REGION_MEASURE | NPPSTATS_MEASURE_SQUARES)
-#define ANY_MEASURE (EDGE_MEASURE | TILE_MEASURE)
+#include "gst/elements/watch/clock.h"
+#include "gst/elements/watch/request.h"
 
 /* RGB's figures are weighted as BT.709 weights it for luma. That is exact for a mean, and at most
  * too high for the others. */
@@ -24,9 +11,15 @@ static const double weights[GST_NPP_N_LETTERS] = {
 /* Of the frame that was read last. */
 struct WatchTiles {
   GstNppSampling sampling;
+  WatchMoment start;
   GArray *means; /* double: the tiles', then the regions' */
   WatchSketch sketch;
   GArray *regions;
+  WatchCells cells;
+  WatchClock clock;
+  WatchEdges edges; /* these three may be of an earlier one */
+  WatchFocus focus;
+  WatchSurvey survey;
 };
 
 WatchTiles *watch_tiles_new(void) {
@@ -41,125 +34,6 @@ void watch_tiles_free(WatchTiles *tiles) {
   g_array_unref(tiles->regions);
   g_free(tiles);
 }
-
-/* ---- The request ---- */
-
-static gboolean is_empty(GstNppRectangle rectangle) {
-  return rectangle.width <= 0 || rectangle.height <= 0;
-}
-
-static int divide_up(int dividend, int divisor) {
-  return (dividend + divisor - 1) / divisor;
-}
-
-static GstNppRectangle enclose(GstNppRectangle a, GstNppRectangle b) {
-  int x = MIN(a.x, b.x);
-  int y = MIN(a.y, b.y);
-  return (GstNppRectangle){x, y, MAX(a.x + a.width, b.x + b.width) - x,
-                           MAX(a.y + a.height, b.y + b.height) - y};
-}
-
-/* In the rows of the images, which hold every other row where the frame is a field. */
-static GstNppRectangle roi_of(const GstNppGeometry *geometry) {
-  return gst_npp_rectangle_in_field(geometry->roi, geometry->parity);
-}
-
-static GstNppRectangle region_of(const GstNppGeometry *geometry, guint region) {
-  return gst_npp_rectangle_in_field(
-      g_array_index(geometry->regions, GstNppRegion, region).rectangle, geometry->parity);
-}
-
-/* Every few rows of a window around the roi and the regions. */
-static GstNppSampling sampling_of(const GstNppGeometry *geometry) {
-  GstNppRectangle roi = roi_of(geometry);
-  GstNppSampling sampling = {is_empty(roi) ? (GstNppRectangle){0, 0, 1, 1} : roi};
-  sampling.row_step = divide_up(sampling.window.height, ROI_ROWS);
-  for (guint i = 0; i < geometry->regions->len; i++) {
-    GstNppRectangle region = region_of(geometry, i);
-    if (is_empty(region))
-      continue;
-    sampling.window = enclose(sampling.window, region);
-    sampling.row_step = CLAMP(region.height / REGION_ROWS, 1, sampling.row_step);
-  }
-  return sampling;
-}
-
-/* The step from a pixel to its neighbour is diagonal, so that it crosses both upright and level
- * edges. Edges need a second row for each, and half as many tell the focus just as well. */
-static GstNppSampling edge_sampling_of(const GstNppGeometry *geometry, GstNppSampling sampling) {
-  GstNppRectangle roi = roi_of(geometry);
-  int step = MAX(geometry->visible.width / WIDTH_PER_STEP, 1);
-  sampling.step_x = step < roi.width ? step : 0;
-  sampling.step_y = step < roi.height ? step : 0;
-  sampling.window.width -= sampling.step_x;
-  sampling.window.height -= sampling.step_y;
-  sampling.row_step *= 2;
-  return sampling;
-}
-
-/* The sampled rows that pass through a rectangle of the window. */
-static NppStatsArea area_of(const GstNppSampling *sampling, GstNppRectangle rectangle,
-                            NppStatsMeasure measure) {
-  if (is_empty(rectangle))
-    return (NppStatsArea){0};
-  int top = rectangle.y - sampling->window.y;
-  int first = divide_up(top, sampling->row_step);
-  int end = divide_up(top + rectangle.height, sampling->row_step);
-  return (NppStatsArea){rectangle.x - sampling->window.x, first, rectangle.width, end - first,
-                        ANY_MEASURE & ~measure};
-}
-
-static GstNppRectangle tile_of(GstNppRectangle roi, int tile) {
-  return gst_npp_rectangle_cell(roi, WATCH_TILE_COLUMNS, WATCH_TILE_ROWS, tile);
-}
-
-/* The roi, the regions, then the tiles. */
-static void add_picture(GstNppGeometry *geometry, guint view, GstNppSampling sampling) {
-  GstNppRectangle roi = roi_of(geometry);
-  NppStatsArea *area = gst_npp_geometry_add_image(geometry, view, sampling,
-                                                  1 + geometry->regions->len + WATCH_TILES);
-  *area++ = area_of(&sampling, roi, 0);
-  for (guint i = 0; i < geometry->regions->len; i++)
-    *area++ = area_of(&sampling, region_of(geometry, i), REGION_MEASURE);
-  for (int i = 0; i < WATCH_TILES; i++)
-    *area++ = area_of(&sampling, tile_of(roi, i), TILE_MEASURE);
-}
-
-static void add_edges(GstNppGeometry *geometry, guint view, GstNppSampling sampling) {
-  GstNppRectangle roi = roi_of(geometry);
-  NppStatsArea *areas = gst_npp_geometry_add_image(geometry, view, sampling, WATCH_TILES);
-  for (int i = 0; i < WATCH_TILES; i++) {
-    GstNppRectangle tile = tile_of(roi, i);
-    /* Neighbours stay inside the roi. */
-    tile.width = MIN(tile.width, roi.x + roi.width - sampling.step_x - tile.x);
-    tile.height = MIN(tile.height, roi.y + roi.height - sampling.step_y - tile.y);
-    areas[i] = area_of(&sampling, tile, EDGE_MEASURE);
-  }
-}
-
-/* No view of luma or of RGB is subsampled. */
-static void plan(GstNppGeometry *geometry) {
-  GstNppSampling sampling = sampling_of(geometry);
-  GstNppSampling edges = edge_sampling_of(geometry, sampling);
-  for (guint view = 0; view < geometry->n_views; view++)
-    add_picture(geometry, view, sampling);
-  /* A mask holds for one pixel of each pair, so on one side of a masked box the pairs straddle
-   * its border. With the mask at the neighbour they straddle the other side. */
-  for (; edges.masks_neighbour <= geometry->is_masked; edges.masks_neighbour++) {
-    for (guint view = 0; view < geometry->n_views; view++)
-      add_edges(geometry, view, edges);
-  }
-}
-
-const GstNppChoice watch_tiles_choice = {
-    .measure = ANY_MEASURE,
-    .region_measure = REGION_MEASURE,
-    .unwanted = 1U << GST_NPP_U | 1U << GST_NPP_V | 1U << GST_NPP_A,
-    .needs_pixels = TRUE,
-    .plan = plan,
-};
-
-/* ---- The answer ---- */
 
 typedef struct {
   const GstNppFrame *frame;
@@ -177,62 +51,209 @@ static Reading begin_reading(const GstNppFrame *frame) {
   return (Reading){frame, 0, (1 << depth) - 1};
 }
 
+/* What a code value of a component adds to a figure. */
+static double scale_of(const Reading *reading, guint component) {
+  return weights[reading->frame->geometry->components[component].letter] / reading->range;
+}
+
+/* A cast does not vectorise before AVX-512. This puts each half in the low bits of a double. */
+static inline double to_double(guint64 total) {
+  union {
+    guint64 bits;
+    double value;
+  } high = {total >> 32 | G_GUINT64_CONSTANT(0x4530000000000000)},
+    low = {(total & G_MAXUINT32) | G_GUINT64_CONSTANT(0x4330000000000000)};
+  return high.value - (0x1p84 + 0x1p52) + low.value;
+}
+
+/* ---- Tiles and regions ---- */
+
+typedef struct {
+  double count, sum, squares, diff_sum, diff_squares;
+} Totals;
+
+static inline void add_component(const Reading *reading, double scale, Totals totals,
+                                 WatchPatch *patch) {
+  double each = 1 / MAX(totals.count, 1);
+  double spread = totals.count * totals.squares - totals.sum * totals.sum;
+  patch->count = totals.count;
+  patch->mean += scale * (totals.sum - reading->black * totals.count) * each;
+  patch->deviation += scale * each * sqrt(MAX(spread, 0));
+  patch->change_mean += scale * totals.diff_sum * each;
+  patch->change_rms += scale * sqrt(totals.diff_squares * each);
+}
+
 /* `previous_mean` is read and then replaced. */
-static WatchPatch read_patch(const Reading *reading, guint area, double *previous_mean) {
-  const GstNppFrame *frame = reading->frame;
-  WatchPatch patch = {(double)gst_npp_frame_totals(frame, 0, area)->count};
-  for (guint c = 0; c < frame->geometry->n_components && patch.count > 0; c++) {
-    const NppStatsTotals *totals = gst_npp_frame_totals(frame, c, area);
-    double scale = weights[frame->geometry->components[c].letter] / reading->range;
-    patch.mean += scale * (nppstats_figure(totals, NPPSTATS_MEAN) - reading->black);
-    patch.deviation += scale * nppstats_figure(totals, NPPSTATS_STDDEV);
-    if (!reading->has_change)
-      continue;
-    patch.change_mean += scale * nppstats_figure(totals, NPPSTATS_MAE);
-    patch.change_rms += scale * sqrt(nppstats_figure(totals, NPPSTATS_MSE));
-    patch.change_peak += scale * nppstats_figure(totals, NPPSTATS_DIFF_INF);
-  }
+static void find_shift(WatchPatch *patch, double *previous_mean) {
   /* The bound always holds, unless the area has been moved since the previous frame. */
-  patch.shift = CLAMP(patch.mean - *previous_mean, -patch.change_mean, patch.change_mean);
-  *previous_mean = patch.mean;
+  double shift = MIN(patch->mean - *previous_mean, patch->change_mean);
+  patch->shift = MAX(shift, -patch->change_mean);
+  *previous_mean = patch->mean;
+}
+
+static WatchPatch read_region(const Reading *reading, guint region) {
+  WatchPatch patch = {0};
+  for (guint c = 0; c < reading->frame->geometry->n_components; c++) {
+    const NppStatsTotals *area = gst_npp_frame_totals(reading->frame, c, 1 + region);
+    Totals totals = {(double)area->count, nppstats_figure(area, NPPSTATS_SUM)};
+    if (reading->has_change) {
+      totals.diff_sum = nppstats_figure(area, NPPSTATS_DIFF_L1);
+      totals.diff_squares = nppstats_figure(area, NPPSTATS_DIFF_L2_SQUARED);
+    }
+    add_component(reading, scale_of(reading, c), totals, &patch);
+  }
   return patch;
 }
 
-static void read_edges(const Reading *reading, guint tile, WatchPatch *patch) {
-  const GstNppFrame *frame = reading->frame;
-  for (guint c = 0; c < frame->geometry->n_components; c++) {
-    const GstNppComponent *component = &frame->geometry->components[c];
-    guint first = frame->geometry->n_views + component->image;
-    guint last = frame->geometry->n_images - frame->geometry->n_views + component->image;
-    const NppStatsTotals *near = nppstats_get_totals(frame->job, first, tile, component->channel);
-    const NppStatsTotals *far = nppstats_get_totals(frame->job, last, tile, component->channel);
-    if (near->count == 0)
-      continue;
-    double scale = weights[component->letter] / reading->range;
-    patch->span +=
-        scale * (nppstats_figure(near, NPPSTATS_MAX) - nppstats_figure(near, NPPSTATS_MIN));
-    patch->edge_mean += scale * nppstats_figure(near, NPPSTATS_MAE);
-    patch->edge_peak += scale * fmin(nppstats_figure(near, NPPSTATS_DIFF_INF),
-                                     nppstats_figure(far, NPPSTATS_DIFF_INF));
+/* A tile has under 2^25 samples, so its 16-bit squares are under 2^57. */
+static void pool_tiles(const guint64 *cells, double *restrict tiles) {
+  for (int row = 0; row < WATCH_TILE_ROWS; row++) {
+    const guint64 *upper = cells + watch_tile_first_cell(row * WATCH_TILE_COLUMNS);
+    const guint64 *lower = upper + WATCH_CELL_COLUMNS;
+    for (int x = 0; x < WATCH_TILE_COLUMNS; x++)
+      tiles[row * WATCH_TILE_COLUMNS + x] =
+          to_double(upper[2 * x] + lower[2 * x] + upper[2 * x + 1] + lower[2 * x + 1]);
   }
-  /* A step across the tile's border is the next tile's edge. */
-  patch->edge_peak = MIN(patch->edge_peak, patch->span);
+}
+
+WATCH_VECTORISED static void read_tiles(const Reading *reading, guint component,
+                                        WatchPatch *restrict patches) {
+  const NppStatsCells *map = gst_npp_frame_cells(reading->frame, component);
+  double counts[WATCH_TILES], sums[WATCH_TILES], squares[WATCH_TILES];
+  double diff_sums[WATCH_TILES] = {0}, diff_squares[WATCH_TILES] = {0};
+  pool_tiles(map->count, counts);
+  pool_tiles(map->sum, sums);
+  pool_tiles(map->squares, squares);
+  if (reading->has_change) {
+    pool_tiles(map->diff_sum, diff_sums);
+    pool_tiles(map->diff_squares, diff_squares);
+  }
+  double scale = scale_of(reading, component);
+  for (int i = 0; i < WATCH_TILES; i++)
+    add_component(reading, scale,
+                  (Totals){counts[i], sums[i], squares[i], diff_sums[i], diff_squares[i]},
+                  &patches[i]);
+}
+
+static void read_edges(const Reading *reading, guint component, WatchEdges *edges) {
+  const GstNppGeometry *geometry = reading->frame->geometry;
+  const GstNppComponent *place = &geometry->components[component];
+  guint first = geometry->n_views + place->image;
+  guint last = first + (geometry->is_masked ? geometry->n_views : 0);
+  const NppStatsCells *near = nppstats_get_cells(reading->frame->job, first, 0, place->channel);
+  const NppStatsCells *far = nppstats_get_cells(reading->frame->job, last, 0, place->channel);
+  double scale = scale_of(reading, component);
+  for (int i = 0; i < WATCH_TILES; i++) {
+    edges->is_seen[i] = near->count[i] > 0;
+    edges->span[i] += scale * to_double(near->max[i] - near->min[i]);
+    edges->mean[i] += scale * to_double(near->diff_sum[i]) / to_double(MAX(near->count[i], 1));
+    edges->peak[i] += scale * to_double(MIN(near->diff_max[i], far->diff_max[i]));
+  }
+}
+
+/* ---- Cells ---- */
+
+WATCH_VECTORISED static void read_cells(const Reading *reading, guint component,
+                                        WatchCells *restrict cells) {
+  const NppStatsCells map = *gst_npp_frame_cells(reading->frame, component);
+  double scale = scale_of(reading, component);
+  float square_scale = (float)(scale / reading->range);
+  float each[WATCH_CELLS];
+  for (int i = 0; i < WATCH_CELLS; i++) {
+    double count = to_double(map.count[i]);
+    double sum = to_double(map.sum[i]);
+    cells->count[i] = (float)count;
+    each[i] = 1 / MAX(cells->count[i], 1);
+    cells->variance[i] +=
+        square_scale * each[i] * each[i] * (float)(count * to_double(map.squares[i]) - sum * sum);
+  }
+  if (!reading->has_change)
+    return;
+  for (int i = 0; i < WATCH_CELLS; i++) {
+    cells->change[i] += (float)(scale * to_double(map.diff_sum[i])) * each[i];
+    cells->peak[i] += (float)(scale * to_double(map.diff_max[i]));
+  }
+}
+
+/* ---- The survey ---- */
+
+/* The totals are those of at most 171 by 10 samples of 16 bits, so an int holds them. */
+WATCH_VECTORISED static void read_means(const Reading *reading, const guint64 *counts,
+                                        const guint64 *sums, int length, float *restrict means) {
+  float black = (float)reading->black;
+  float scale = (float)(1 / reading->range);
+  for (int i = 0; i < length; i++)
+    means[i] = ((float)(int)sums[i] / (float)(int)counts[i] - black) * scale;
+}
+
+/* A roi with fewer pixels than a survey has means repeats them. */
+static void read_survey(const Reading *reading, WatchSurvey *survey) {
+  const GstNppGeometry *geometry = reading->frame->geometry;
+  const NppStatsMap *grid = &geometry->images[geometry->n_images - 1].map;
+  guint channel = geometry->components[watch_request_find_surveyed(geometry)].channel;
+  const NppStatsCells *map =
+      nppstats_get_cells(reading->frame->job, geometry->n_images - 1, 0, channel);
+  for (guint y = 0; y < WATCH_SURVEY_ROWS; y++) {
+    float *means = survey->means[y];
+    size_t first = (size_t)(y * grid->rows / WATCH_SURVEY_ROWS) * grid->columns;
+    read_means(reading, map->count + first, map->sum + first, (int)grid->columns, means);
+    for (guint x = WATCH_SURVEY_COLUMNS; grid->columns < WATCH_SURVEY_COLUMNS && x-- > 0;)
+      means[x] = means[x * grid->columns / WATCH_SURVEY_COLUMNS];
+  }
+  survey->has_holes = geometry->is_masked;
+  float width = (float)geometry->visible.width;
+  float height = (float)geometry->visible.height;
+  GstNppRectangle roi = geometry->roi;
+  survey->place = (WatchPlace){(float)roi.x / width, (float)roi.y / height,
+                               (float)roi.width / width, (float)roi.height / height};
+}
+
+/* ---- The frame ---- */
+
+static void read_patches(WatchTiles *tiles, const Reading *reading, double seconds,
+                         WatchPatch *patches) {
+  const GstNppGeometry *geometry = reading->frame->geometry;
+  tiles->cells = (WatchCells){0};
+  for (guint c = 0; c < geometry->n_components; c++) {
+    read_cells(reading, c, &tiles->cells);
+    read_tiles(reading, c, patches);
+  }
+  watch_clock_find(&tiles->clock, &tiles->cells, seconds);
+  if (reading->frame->n_images > geometry->n_views) {
+    tiles->edges = (WatchEdges){0};
+    for (guint c = 0; c < geometry->n_components; c++)
+      read_edges(reading, c, &tiles->edges);
+    tiles->focus = watch_focus_weigh(&tiles->edges, &tiles->cells);
+  }
+  for (int i = 0; i < WATCH_TILES; i++) {
+    find_shift(&patches[i], &g_array_index(tiles->means, double, i));
+    patches[i].edge_mean = tiles->edges.mean[i];
+  }
+}
+
+static void read_regions(WatchTiles *tiles, const Reading *reading, WatchFrame *seen) {
+  g_array_set_size(tiles->regions, seen->n_regions);
+  for (guint i = 0; i < seen->n_regions; i++) {
+    WatchPatch patch = read_region(reading, i);
+    find_shift(&patch, &g_array_index(tiles->means, double, WATCH_TILES + i));
+    g_array_index(tiles->regions, WatchRegion, i) =
+        (WatchRegion){gst_npp_frame_region(reading->frame, i)->name,
+                      watch_evidence_motion(&seen->evidence, &patch)};
+  }
+  seen->regions = (const WatchRegion *)tiles->regions->data;
 }
 
 gboolean watch_tiles_read(WatchTiles *tiles, const GstNppFrame *frame, WatchFrame *seen) {
   GstNppSampling sampling = frame->geometry->images[0].sampling;
-  guint n_regions = gst_npp_frame_count_regions(frame);
   Reading reading = begin_reading(frame);
   reading.has_change = frame->compared && !memcmp(&sampling, &tiles->sampling, sizeof sampling);
   tiles->sampling = sampling;
-  g_array_set_size(tiles->means, WATCH_TILES + n_regions);
-  double *means = &g_array_index(tiles->means, double, 0);
+  seen->n_regions = gst_npp_frame_count_regions(frame);
+  g_array_set_size(tiles->means, WATCH_TILES + seen->n_regions);
 
-  WatchPatch patches[WATCH_TILES];
-  for (guint i = 0; i < WATCH_TILES; i++) {
-    patches[i] = read_patch(&reading, 1 + n_regions + i, &means[i]);
-    read_edges(&reading, i, &patches[i]);
-  }
+  WatchPatch patches[WATCH_TILES] = {0};
+  read_patches(tiles, &reading, watch_seconds_between(&tiles->start, &seen->start), patches);
+  tiles->start = seen->start;
   watch_sketch_draw(&seen->sketch, patches);
   double fills[WATCH_TILES];
   watch_sketch_find_picture(&tiles->sketch, &seen->sketch, fills);
@@ -246,15 +267,13 @@ gboolean watch_tiles_read(WatchTiles *tiles, const GstNppFrame *frame, WatchFram
   }
   if (n_patches == 0)
     return FALSE;
-  watch_evidence_weigh(&seen->evidence, patches, n_patches, reading.has_change);
-
-  g_array_set_size(tiles->regions, n_regions);
-  for (guint i = 0; i < n_regions; i++) {
-    WatchPatch patch = read_patch(&reading, 1 + i, &means[WATCH_TILES + i]);
-    g_array_index(tiles->regions, WatchRegion, i) = (WatchRegion){
-        gst_npp_frame_region(frame, i)->name, watch_evidence_motion(&seen->evidence, &patch)};
+  seen->cells = &tiles->cells;
+  watch_evidence_weigh(&seen->evidence, patches, n_patches, seen->cells, tiles->focus,
+                       reading.has_change);
+  read_regions(tiles, &reading, seen);
+  if (frame->n_images == frame->geometry->n_images) {
+    read_survey(&reading, &tiles->survey);
+    seen->survey = &tiles->survey;
   }
-  seen->regions = (const WatchRegion *)tiles->regions->data;
-  seen->n_regions = n_regions;
   return TRUE;
 }

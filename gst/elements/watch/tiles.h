@@ -1,7 +1,7 @@
-/* What nppwatch asks of its meter, and how it reads the answer. */
+/* Reads the meter's answer to request.c, as the cells, tiles, regions and survey of a frame. */
 #pragma once
 
-#include "gst/elements/watch/health.h"
+#include "gst/elements/watch/frame.h"
 #include "gst/measure/frame.h"
 
 typedef struct WatchTiles WatchTiles;
@@ -9,8 +9,6 @@ typedef struct WatchTiles WatchTiles;
 WatchTiles *watch_tiles_new(void);
 void watch_tiles_free(WatchTiles *tiles);
 
-extern const GstNppChoice watch_tiles_choice;
-
-/* Fills in the evidence, sketch and regions of `seen`, which last as long as `frame`. Takes the
+/* Fills in all of `seen` but its times. What that points to lasts until the next call. Takes the
  * frames in order. False if the roi and the mask leave nothing to see. */
 gboolean watch_tiles_read(WatchTiles *tiles, const GstNppFrame *frame, WatchFrame *seen);

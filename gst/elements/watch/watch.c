@@ -1,5 +1,5 @@
-/* nppwatch tells when a camera goes black, bright, covered, blurred, frozen or silent, and reports
- * cuts and motion:
+/* nppwatch tells when a camera goes black, bright, covered, moved, blurred, frozen or silent, and
+ * reports cuts and motion:
  *
  *   gst-launch-1.0 -m videotestsrc pattern=black num-buffers=90 ! nppwatch ! fakesink
  *
@@ -7,14 +7,17 @@
  * `stream-time`, `running-time` and `frame` at which the condition began or ended. A start has the
  * evidence, an end has `duration`, and motion has `region`. docs/watch.md lists every field.
  *
- * A frame's totals become patches (tiles.c), those become evidence (evidence.c) and a sketch
- * (sketch.c), and those become events (health.c, cuts.c). This file gives them times, and ties them
- * to the stream's life. */
+ * The meter measures maps (request.c), which become a frame's cells, tiles and survey (tiles.c).
+ * The detectors (faults/, cuts.c, motion.c) judge those and the learned view (view/), and health.c
+ * makes events of that. This file gives them times, and ties them to the stream's life. */
 #include "gst/elements/watch/watch.h"
 
 #include "gst/base/properties.h"
 #include "gst/base/watchdog.h"
+#include "gst/elements/watch/outline.h"
 #include "gst/elements/watch/report.h"
+#include "gst/elements/watch/request.h"
+#include "gst/elements/watch/store.h"
 #include "gst/elements/watch/tiles.h"
 #include "gst/locking.h"
 #include "gst/upstream.h"
@@ -25,6 +28,7 @@
 typedef struct {
   WatchThresholds thresholds;
   guint64 timeout;
+  char *view_location;
 } Settings;
 
 struct _GstNppWatch {
@@ -32,11 +36,15 @@ struct _GstNppWatch {
   Settings settings; /* under the object lock */
   GstNppWatchdog watchdog;
   WatchTiles *tiles;
-  int is_busy; /* atomic: the latest buffer has not been seen to pass */
+  int is_accepting; /* atomic: accept-view has been called since the last frame */
+  int is_busy;      /* atomic: the latest buffer has not been seen to pass */
 
   /* The streaming thread and the watchdog both raise events. This guards the rest. */
   GMutex lock;
   WatchHealth *health;
+  WatchStore store;
+  WatchOutline outline;
+  gboolean is_fed_from_file;
 
   gboolean has_judged;
   WatchMoment judged, judged_end; /* the latest measured frame */
@@ -95,12 +103,17 @@ static void raise_event(const WatchEvent *event, gpointer data) {
   gst_npp_base_publish(GST_NPP_BASE(self), &record);
 }
 
-static void close_events(GstNppWatch *self) {
+static WatchMoment find_end(const GstNppWatch *self) {
   /* Buffers that were received and then flushed before they were measured still count. */
   WatchMoment end =
       self->received_end.frame > self->judged_end.frame ? self->received_end : self->judged_end;
   end.elapsed = elapsed_at(self, &end);
-  watch_health_close(self->health, &end);
+  return end;
+}
+
+static void interrupt(GstNppWatch *self) {
+  WatchMoment end = find_end(self);
+  watch_health_interrupt(self->health, &end);
 }
 
 /* `at` is NULL where the silence ends for another reason than a buffer. */
@@ -128,7 +141,7 @@ static gboolean start_silence(GstClockTime waited, gpointer data) {
   if (self->is_silent || self->has_ended)
     return TRUE;
   /* Nothing is known of a picture that does not come. */
-  close_events(self);
+  interrupt(self);
   self->is_silent = TRUE;
   self->silence = self->received_end;
   self->silence.elapsed = began;
@@ -160,6 +173,26 @@ static void set_busy(GstNppBase *base, gboolean is_busy) {
   g_atomic_int_set(&self->is_busy, is_busy);
 }
 
+static void judge(GstNppWatch *self, const WatchThresholds *thresholds, const WatchFrame *seen) {
+  WatchView *view = watch_health_get_view(self->health);
+  if (seen->survey)
+    watch_store_load(&self->store, view);
+  if (g_atomic_int_compare_and_exchange(&self->is_accepting, TRUE, FALSE))
+    watch_view_accept(view);
+  watch_health_judge(self->health, thresholds, seen);
+  if (seen->survey)
+    watch_store_update(&self->store, view, seen->start.elapsed);
+}
+
+static void describe(GstNppWatch *self, const WatchFrame *seen, GstNppRectangle roi,
+                     GstNppRecord *meta) {
+  if (seen->survey)
+    watch_outline_trace(&self->outline, roi, seen->survey,
+                        watch_view_get_comparison(watch_health_get_view(self->health)));
+  watch_report_frame(meta, seen, self->health);
+  watch_outline_report(&self->outline, roi, meta);
+}
+
 static void measured(GstNppBase *base, const GstNppFrame *frame, GstNppRecord *meta) {
   GstNppWatch *self = GST_NPP_WATCH(base);
   GST_OBJECT_LOCK(self);
@@ -167,10 +200,13 @@ static void measured(GstNppBase *base, const GstNppFrame *frame, GstNppRecord *m
   GST_OBJECT_UNLOCK(self);
 
   WatchFrame seen = {moment_of(&frame->times)};
+  gboolean is_fed_from_file =
+      !self->has_judged && gst_npp_upstream_is_file(GST_BASE_TRANSFORM_SINK_PAD(self));
   GST_NPP_HOLD(&self->lock);
+  self->is_fed_from_file |= is_fed_from_file;
   seen.start.elapsed = elapsed_at(self, &seen.start);
   if (!watch_tiles_read(self->tiles, frame, &seen)) {
-    watch_health_close(self->health, &seen.start);
+    watch_health_interrupt(self->health, &seen.start);
     return;
   }
   seen.end = later(seen.start, duration_of(frame), 1);
@@ -179,40 +215,72 @@ static void measured(GstNppBase *base, const GstNppFrame *frame, GstNppRecord *m
   self->judged_end = seen.end;
   self->judged_at = gst_npp_now();
 
-  watch_health_judge(self->health, &thresholds, &seen);
+  judge(self, &thresholds, &seen);
   if (meta)
-    watch_report_frame(meta, &seen, self->health);
+    describe(self, &seen, frame->geometry->roi, meta);
 }
 
 /* A silence outlasts this: a source that reconnects has not yet sent a picture. */
 static void reset(GstNppBase *base) {
   GstNppWatch *self = GST_NPP_WATCH(base);
   GST_NPP_HOLD(&self->lock);
-  close_events(self);
+  interrupt(self);
   if (self->has_ended)
     gst_npp_watchdog_feed(&self->watchdog);
   self->has_ended = FALSE;
 }
 
+static void close_events(GstNppWatch *self, gboolean is_whole) {
+  WatchMoment end = find_end(self);
+  watch_health_close(self->health, &end, is_whole);
+  end_silence(self, NULL);
+  if (!self->has_ended)
+    watch_store_save(&self->store, watch_health_get_view(self->health));
+  self->has_ended = TRUE;
+}
+
 static void finish(GstNppBase *base) {
   GstNppWatch *self = GST_NPP_WATCH(base);
   GST_NPP_HOLD(&self->lock);
-  close_events(self);
-  end_silence(self, NULL);
-  self->has_ended = TRUE;
+  close_events(self, TRUE);
+}
+
+static gboolean open_store(GstNppWatch *self) {
+  g_autofree char *location = NULL;
+  g_autofree char *log = NULL;
+  g_autofree char *mask = NULL;
+  g_object_get(self, "view-location", &location, "location", &log, "mask", &mask, NULL);
+  g_autoptr(GError) error = NULL;
+  g_mutex_lock(&self->lock);
+  gboolean is_open = watch_store_open(&self->store, location, log, mask, &error);
+  g_mutex_unlock(&self->lock);
+  if (!is_open)
+    gst_npp_base_post_error(GST_NPP_BASE(self), error);
+  return is_open;
 }
 
 static gboolean start(GstBaseTransform *transform) {
   GstNppWatch *self = GST_NPP_WATCH(transform);
-  self->has_judged = self->has_ended = FALSE;
+  self->has_judged = self->has_ended = self->is_fed_from_file = FALSE;
   self->judged_end = self->received_end = never;
-  return GST_BASE_TRANSFORM_CLASS(gst_npp_watch_parent_class)->start(transform);
+  return open_store(self) && GST_BASE_TRANSFORM_CLASS(gst_npp_watch_parent_class)->start(transform);
 }
 
-/* A log in which every start has its end, however the pipeline was stopped. */
+/* A log in which every start has its end, however the pipeline was stopped. A pipeline is started
+ * again to reconnect to a camera, whose view it keeps, or to play another file. */
 static gboolean stop(GstBaseTransform *transform) {
-  finish(GST_NPP_BASE(transform));
+  GstNppWatch *self = GST_NPP_WATCH(transform);
+  g_mutex_lock(&self->lock);
+  close_events(self, FALSE);
+  if (self->is_fed_from_file)
+    watch_view_set_scene(watch_health_get_view(self->health), NULL);
+  g_mutex_unlock(&self->lock);
   return GST_BASE_TRANSFORM_CLASS(gst_npp_watch_parent_class)->stop(transform);
+}
+
+/* It takes no lock, so that a handler of this element's messages can call it. */
+static void accept_view(GstNppWatch *self) {
+  g_atomic_int_set(&self->is_accepting, TRUE);
 }
 
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange transition) {
@@ -230,7 +298,7 @@ static GstStateChangeReturn change_state(GstElement *element, GstStateChange tra
 
 static const GstNppProperty properties[] = {
     {"min-duration", NULL, G_TYPE_UINT64, THRESHOLD(min_duration),
-     "Nanoseconds that black, bright, covered, blurred or frozen must last to be raised", 0,
+     "Nanoseconds that black, bright, covered, moved, blurred or frozen must last to be raised", 0,
      G_MAXUINT64},
     {"timeout", NULL, G_TYPE_UINT64, G_STRUCT_OFFSET(Settings, timeout),
      "Nanoseconds without a buffer from a live source that raise no-signal (0 = never)", 0,
@@ -240,12 +308,15 @@ static const GstNppProperty properties[] = {
     {"bright-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(bright_threshold),
      "Bright: three quarters of the picture are above this share of the nominal range (1 = never)"},
     {"covered-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(covered_threshold),
-     "Covered: the standard deviation, noise aside, is below this share of the nominal range "
-     "(0 = never)"},
+     "Covered: the standard deviation, noise aside, is below this share of the nominal range, or "
+     "a large part of the learned view is hidden (0 = never)"},
+    {"moved-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(moved_threshold),
+     "Moved: less than this share of the learned view is seen, and other things are (0 = never)"},
     {"blur-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(blur_threshold),
      "Blurred: edges rise by less than this share of their height in one step (0 = never)"},
     {"blur-ratio", NULL, G_TYPE_DOUBLE, THRESHOLD(blur_ratio),
-     "Blurred, too: the sharpness is below this share of the camera's usual one (0 = never)"},
+     "Blurred, too: the sharpness or the fine detail is below this share of the learned view's "
+     "(0 = never)"},
     {"freeze-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(freeze_threshold),
      "Frozen: but for key frames, the mean change from frame to frame is at most this share of "
      "the nominal range (0 = never)"},
@@ -257,7 +328,15 @@ static const GstNppProperty properties[] = {
      "range (1 = never)"},
     {"motion-hold", NULL, G_TYPE_UINT64, THRESHOLD(motion_hold),
      "Nanoseconds of rest that end a region's motion", 0, G_MAXUINT64},
+    {"relearn-after", NULL, G_TYPE_UINT64, THRESHOLD(relearn_after),
+     "Nanoseconds of covered, moved or blurred after which a steady view becomes the learned one "
+     "(0 = never)",
+     0, G_MAXUINT64},
+    {"view-location", NULL, G_TYPE_STRING, G_STRUCT_OFFSET(Settings, view_location),
+     "A file that keeps the learned view across restarts", .needs_stop = TRUE},
 };
+
+#define VIEW_ID (G_N_ELEMENTS(properties) + 1)
 
 static Settings default_settings(void) {
   return (Settings){watch_default_thresholds, DEFAULT_TIMEOUT};
@@ -265,13 +344,20 @@ static Settings default_settings(void) {
 
 static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
   GstNppWatch *self = GST_NPP_WATCH(object);
-  gst_npp_property_set(object, &properties[id - 1], &self->settings, value);
+  if (id == VIEW_ID)
+    watch_store_set_bytes(&self->store, g_value_get_boxed(value));
+  else
+    gst_npp_property_set(object, &properties[id - 1], &self->settings, value);
   if (g_str_equal(spec->name, "timeout"))
     gst_npp_watchdog_set_timeout(&self->watchdog, g_value_get_uint64(value));
 }
 
 static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
-  gst_npp_property_get(object, &properties[id - 1], &GST_NPP_WATCH(object)->settings, value);
+  GstNppWatch *self = GST_NPP_WATCH(object);
+  if (id == VIEW_ID)
+    g_value_take_boxed(value, watch_store_get_bytes(&self->store));
+  else
+    gst_npp_property_get(object, &properties[id - 1], &self->settings, value);
 }
 
 /* ---- The class ---- */
@@ -281,6 +367,9 @@ static void finalize(GObject *object) {
   gst_npp_watchdog_clear(&self->watchdog);
   watch_health_free(self->health);
   watch_tiles_free(self->tiles);
+  watch_store_clear(&self->store);
+  watch_outline_clear(&self->outline);
+  g_free(self->settings.view_location);
   g_mutex_clear(&self->lock);
   G_OBJECT_CLASS(gst_npp_watch_parent_class)->finalize(object);
 }
@@ -288,8 +377,9 @@ static void finalize(GObject *object) {
 static void gst_npp_watch_init(GstNppWatch *self) {
   self->settings = default_settings();
   gst_npp_watchdog_init(&self->watchdog, "nppwatch", DEFAULT_TIMEOUT, start_silence, self);
+  self->store.element = GST_ELEMENT(self);
   self->tiles = watch_tiles_new();
-  self->health = watch_health_new(raise_event, self);
+  self->health = watch_health_new((WatchListener){raise_event, self});
   g_mutex_init(&self->lock);
 }
 
@@ -301,11 +391,18 @@ static void gst_npp_watch_class_init(GstNppWatchClass *class) {
   Settings defaults = default_settings();
   for (guint i = 0; i < G_N_ELEMENTS(properties); i++)
     gst_npp_property_install(object, properties, i, &defaults);
+  g_object_class_install_property(
+      object, VIEW_ID,
+      g_param_spec_boxed("view", "view", "The learned view, as the bytes of its file", G_TYPE_BYTES,
+                         G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING));
+  g_signal_new_class_handler("accept-view", G_TYPE_FROM_CLASS(class),
+                             G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK(accept_view), NULL,
+                             NULL, NULL, G_TYPE_NONE, 0);
 
   GST_ELEMENT_CLASS(class)->change_state = change_state;
   gst_element_class_set_static_metadata(
       GST_ELEMENT_CLASS(class), "Camera health", "Filter/Analyzer/Video",
-      "Reports black, bright, covered, blurred, frozen and lost pictures, cuts and motion",
+      "Reports black, bright, covered, moved, blurred, frozen and lost pictures, cuts and motion",
       "The gst-nppstats project");
 
   GST_BASE_TRANSFORM_CLASS(class)->start = start;
@@ -313,7 +410,7 @@ static void gst_npp_watch_class_init(GstNppWatchClass *class) {
 
   GstNppBaseClass *base = GST_NPP_BASE_CLASS(class);
   base->message_name = "nppwatch";
-  base->choice = &watch_tiles_choice;
+  base->choice = &watch_request_choice;
   base->columns = watch_report_list_columns();
   base->skips_bottom_fields = TRUE;
   base->received = received;

@@ -1,0 +1,74 @@
+#include "gst/elements/watch/motion.h"
+
+typedef struct {
+  WatchRegion region; /* owns its name */
+  gboolean is_open;
+  WatchMoment since, until;
+} Motion;
+
+static void clear_motion(gpointer motion) {
+  g_free((char *)((Motion *)motion)->region.name);
+}
+
+WatchMotions *watch_motions_new(void) {
+  GArray *motions = g_array_new(FALSE, FALSE, sizeof(Motion));
+  g_array_set_clear_func(motions, clear_motion);
+  return motions;
+}
+
+static void end_motion(Motion *motion, WatchListener listener) {
+  if (!motion->is_open)
+    return;
+  WatchEvent end = watch_event_end(WATCH_MOTION, &motion->since, &motion->until);
+  end.region = &motion->region;
+  listener.raise(&end, listener.data);
+  motion->is_open = FALSE;
+}
+
+static void drop_motions(WatchMotions *motions, guint first, WatchListener listener) {
+  for (guint i = first; i < motions->len; i++)
+    end_motion(&g_array_index(motions, Motion, i), listener);
+  g_array_set_size(motions, first);
+}
+
+/* Regions keep their state for as long as they keep their name and place in the list. */
+static void follow_regions(WatchMotions *motions, const WatchFrame *frame, WatchListener listener) {
+  guint kept = 0;
+  while (kept < MIN(frame->n_regions, motions->len) &&
+         g_str_equal(frame->regions[kept].name, g_array_index(motions, Motion, kept).region.name))
+    kept++;
+  drop_motions(motions, kept, listener);
+  for (guint i = kept; i < frame->n_regions; i++) {
+    Motion motion = {.region.name = g_strdup(frame->regions[i].name)};
+    g_array_append_val(motions, motion);
+  }
+}
+
+void watch_motions_judge(WatchMotions *motions, const WatchThresholds *thresholds,
+                         const WatchFrame *frame, gboolean can_move, WatchListener listener) {
+  follow_regions(motions, frame, listener);
+  for (guint i = 0; i < frame->n_regions; i++) {
+    Motion *motion = &g_array_index(motions, Motion, i);
+    motion->region.motion = frame->regions[i].motion;
+    if (can_move && motion->region.motion > thresholds->motion_threshold) {
+      motion->until = frame->end;
+      if (!motion->is_open) {
+        motion->is_open = TRUE;
+        motion->since = frame->start;
+        listener.raise(
+            &(WatchEvent){WATCH_MOTION, TRUE, frame->start, 0, &motion->region, &frame->evidence},
+            listener.data);
+      }
+    } else if (watch_time_between(&motion->until, &frame->end) >= thresholds->motion_hold) {
+      end_motion(motion, listener);
+    }
+  }
+}
+
+void watch_motions_close(WatchMotions *motions, WatchListener listener) {
+  drop_motions(motions, 0, listener);
+}
+
+gboolean watch_motions_is_open(const WatchMotions *motions, guint region) {
+  return g_array_index(motions, Motion, region).is_open;
+}
