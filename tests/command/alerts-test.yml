@@ -24,7 +24,7 @@ tests:
   - name: a fault is named, and motion is no fault
     interval: 1m
     input_series:
-      - series: nppstats_event_active{camera="gate", event="covered"}
+      - series: nppstats_event_active{camera="gate", event="moved"}
         values: 0 1 0
       - series: nppstats_event_active{camera="yard", event="motion"}
         values: 1 1 1
@@ -32,8 +32,8 @@ tests:
       - eval_time: 1m
         alertname: CameraPictureFault
         exp_alerts:
-          - exp_labels: {severity: warning, camera: gate, event: covered}
-            exp_annotations: {summary: Camera gate is covered}
+          - exp_labels: {severity: warning, camera: gate, event: moved}
+            exp_annotations: {summary: Camera gate is moved}
       - {eval_time: 2m, alertname: CameraPictureFault}
 
   - name: short drops are instability, and one long outage is not

@@ -16,7 +16,7 @@ rtsp_camera = executable('rtsp-camera', 'rtsp-camera.c', dependencies: [
 ])
 
 command_python = find_program('python3')
-foreach name : ['http', 'secrets', 'service', 'watch']
+foreach name : ['http', 'secrets', 'service', 'view', 'watch']
   test('command-' + name, command_python, args: files('test_@0@.py'.format(name)),
     env: command_env, depends: command, suite: 'command', timeout: 300)
 endforeach

@@ -21,7 +21,9 @@ class Http(WebCameraTest):
             "moved": {"uri": server.uri("digest/to/proper", PASSWORD)},
             "secure": {"uri": secure.uri("basic/proper", PASSWORD), "certificate": "own.pem"},
         }
-        watcher = self.watch(cameras, "--min-duration=0.5", "--timeout=0")
+        watcher = self.watch(
+            cameras, "--min-duration=0.5", "--timeout=0", "--freeze-threshold=1e-4"
+        )
         for camera in cameras:
             with self.subTest(camera):
                 # The one picture, again and again: anything else in between would be a change.

@@ -86,7 +86,8 @@ class Handler(BaseHTTPRequestHandler):
         elif what in QUIRKS:
             self.reply(200, Content_Type=MULTIPART)
             data = QUIRKS[what]((folder / "picture.jpg").read_bytes())
-            while not self.server.closing.wait(0.1):
+            restarts = self.server.restarts
+            while not self.server.closing.wait(0.1) and restarts == self.server.restarts:
                 self.wfile.write(data)
         elif what in self.server.pages:
             self.reply(200, self.server.pages[what]().encode())
@@ -116,6 +117,7 @@ class WebCamera(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder = folder
         self.pages: dict = {}
+        self.restarts = 0  # raising it drops every stream
         self.closing = threading.Event()
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

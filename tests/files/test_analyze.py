@@ -46,6 +46,20 @@ class Analyze(CommandTest):
         self.assertTrue((self.folder / "p é.png").read_bytes().startswith(PNG))
         self.assertIn("No events", self.command("analyze", "a.mkv", "--min-duration=3.5").stdout)
 
+    def test_the_figures_of_health_are_shown_beside_their_settings_and_logged(self):
+        self.video("a.mkv", [flat(16 + 73), flat(16 + 146)])
+        text = self.command("analyze", "a.mkv", "--health=h.csv", "--black-threshold=0.2").stdout
+        self.assertRegex(text, r"highlight +0.33333 +0.50000 +0.66667 +below --black-threshold 0.2")
+        self.assertRegex(text, r"match +- +- +- ")
+        first, second = csv.DictReader(self.read("h.csv").splitlines())
+        self.assertEqual((first["frame"], first["change"], first["match"]), ("0", "", ""))
+        self.assertAlmostEqual(float(second["change"]), 1 / 3, places=6)
+
+    def test_no_output_and_no_view_may_be_the_video(self):
+        self.video("a.mkv", [flat(100)])
+        for option in ["--health", "--view-location"]:
+            self.refuses("analyze", "a.mkv", option, "a.mkv", saying=["overwrite"])
+
     def test_output_holds_the_last_run_with_its_options(self):
         self.video("a.mkv", [flat(100)] * 10)
         self.command("analyze", "a.mkv", "-o", "out.csv")

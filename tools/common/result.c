@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "gst/results/meta.h"
+
 double result_figure(const GstStructure *result, char letter, const char *figure) {
   char field[32];
   g_snprintf(field, sizeof field, "%c-%s", letter, figure);
@@ -30,4 +32,12 @@ void result_override(GstStructure *structure, const GstStructure *with) {
     const char *name = gst_structure_nth_field_name(with, i);
     gst_structure_set_value(structure, name, gst_structure_get_value(with, name));
   }
+}
+
+const GstStructure *result_find_attached(GstBuffer *buffer, GstElement *element) {
+  GstCustomMeta *meta = gst_buffer_get_custom_meta(buffer, GST_NPP_META_NAME);
+  const GValue *result =
+      meta ? gst_structure_get_value(gst_custom_meta_get_structure(meta), GST_OBJECT_NAME(element))
+           : NULL;
+  return result ? gst_value_get_structure(result) : NULL;
 }

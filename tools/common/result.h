@@ -18,3 +18,6 @@ gboolean result_is_start(const GstStructure *event);
 
 /* Sets every field of `with` in `structure`. */
 void result_override(GstStructure *structure, const GstStructure *with);
+
+/* What the element has attached to the buffer, or NULL. */
+const GstStructure *result_find_attached(GstBuffer *buffer, GstElement *element);

@@ -12,17 +12,10 @@
 #define MAX_SECONDS 86400
 
 /* The command sets these itself, or has no use for them. */
-static const char *const reserved[] = {"location",
-                                       "post-messages",
-                                       "attach-meta",
-                                       "max-in-flight",
-                                       "cuda-device-id",
-                                       "histogram-format",
-                                       "region-histograms",
-                                       "detections",
-                                       "measure",
-                                       "ref-timeout",
-                                       NULL};
+static const char *const reserved[] = {"location",          "post-messages",  "attach-meta",
+                                       "max-in-flight",     "cuda-device-id", "histogram-format",
+                                       "region-histograms", "detections",     "measure",
+                                       "ref-timeout",       "view",           NULL};
 
 void settings_clear(Settings *settings) {
   gst_clear_structure(&settings->values);

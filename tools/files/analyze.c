@@ -7,6 +7,7 @@
 #include "tools/common/result.h"
 #include "tools/common/settings.h"
 #include "tools/common/text.h"
+#include "tools/files/health.h"
 #include "tools/files/outputs.h"
 #include "tools/files/run.h"
 #include "tools/files/video.h"
@@ -30,6 +31,9 @@ typedef struct {
   GPtrArray *summaries; /* one for each stretch of one bit depth, with its last `format` added */
   gboolean has_samples;
   GArray *events;
+  GstElement *watch;
+  Health health;
+  GError *failure; /* of its log */
 } Analysis;
 
 static void analysis_clear(Analysis *analysis) {
@@ -38,6 +42,9 @@ static void analysis_clear(Analysis *analysis) {
   video_clear(&analysis->video);
   g_ptr_array_unref(analysis->summaries);
   g_array_unref(analysis->events);
+  gst_clear_object(&analysis->watch);
+  health_clear(&analysis->health);
+  g_clear_error(&analysis->failure);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Analysis, analysis_clear)
@@ -124,6 +131,21 @@ static void on_result(const GstStructure *result, gpointer data) {
   }
 }
 
+static GstPadProbeReturn on_watched(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
+  Analysis *analysis = data;
+  const GstStructure *result =
+      result_find_attached(GST_PAD_PROBE_INFO_BUFFER(info), analysis->watch);
+  GST_NPP_HOLD(&analysis->lock);
+  if (result && !analysis->failure)
+    health_add(&analysis->health, result, analysis->outputs.plot, &analysis->failure);
+  return GST_PAD_PROBE_OK;
+}
+
+static gboolean check_health_log(Analysis *analysis, GError **error) {
+  GST_NPP_HOLD(&analysis->lock);
+  return !analysis->failure || fail(error, "%s", analysis->failure->message);
+}
+
 static void print_levels(const GstStructure *summary) {
   static const struct {
     const char *figure;
@@ -207,6 +229,10 @@ static gboolean measure(Analysis *analysis, const GstStructure *settings, GError
   settings_apply(settings, watch);
   outputs_attach(&analysis->outputs, OUTPUT_LOG, stats);
   outputs_attach(&analysis->outputs, OUTPUT_EVENTS, watch);
+  analysis->watch = gst_object_ref(watch);
+  g_object_set(watch, "attach-meta", TRUE, NULL);
+  g_autoptr(GstPad) watched = gst_element_get_static_pad(watch, "src");
+  gst_pad_add_probe(watched, GST_PAD_PROBE_TYPE_BUFFER, on_watched, analysis, NULL);
   const Film *film = &analysis->video.film;
   feed_link(&feed, gst_element_get_static_pad(stats, "sink"), film->rate);
   if (!run_start(&run, watch, film->length, outputs_allow_progress(&analysis->outputs), error))
@@ -214,13 +240,14 @@ static gboolean measure(Analysis *analysis, const GstStructure *settings, GError
 
   for (Frame *next; (next = video_take(&analysis->video, error));) {
     g_autoptr(Frame) frame = next;
-    if (!run_advance(&run, frame, feed_push(&feed, frame, 0), error))
+    if (!run_advance(&run, frame, feed_push(&feed, frame, 0), error) ||
+        !check_health_log(analysis, error))
       return FALSE;
   }
   if (*error)
     return FALSE;
   feed_end(&feed);
-  return run_check(&run, error);
+  return run_check(&run, error) && check_health_log(analysis, error);
 }
 
 static gboolean analyze(Analysis *analysis, char **files, const GstStructure *settings,
@@ -230,6 +257,7 @@ static gboolean analyze(Analysis *analysis, char **files, const GstStructure *se
   if (!files || files[1])
     return fail(error, "analyze takes one video file");
   if (!outputs_prepare(outputs, files, settings, error) ||
+      !health_open_log(&analysis->health, outputs->drafts[OUTPUT_HEALTH].path, error) ||
       !video_open(video, files[0], settings_allow_gpu(settings), error) ||
       !measure(analysis, settings, error) || !outputs_spare(outputs, video_finish(video), error))
     return FALSE;
@@ -245,6 +273,7 @@ static gboolean analyze(Analysis *analysis, char **files, const GstStructure *se
   video_print(video, "File");
   video_print_backend(analysis->first_result);
   print_summaries(analysis->summaries);
+  health_print(&analysis->health, analysis->watch);
   print_events(analysis->events);
   return outputs_commit(outputs, error) && video_check_whole(video, error);
 }
@@ -264,6 +293,8 @@ int analyze_command(char ***arguments, GError **error) {
       OUTPUTS_OPTIONS(analysis.outputs),
       {"events", 'e', 0, G_OPTION_ARG_FILENAME, &analysis.outputs.names[OUTPUT_EVENTS],
        "Write the events to this .csv or .jsonl file", "FILE"},
+      {"health", 0, 0, G_OPTION_ARG_FILENAME, &analysis.outputs.names[OUTPUT_HEALTH],
+       "Write the figures that each frame's events go by to this .csv or .jsonl file", "FILE"},
       {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files},
       {0},
   };

@@ -2,7 +2,7 @@ command_sources += files(
   'analyze.c',
   'compare.c',
   'converter.c',
-  'draft.c',
+  'draft.c', 'health.c',
   'matrix.c',
   'offset.c',
   'outputs.c',

@@ -9,7 +9,7 @@
 #include "tools/reader/input.h"
 
 gboolean outputs_spare(const Outputs *outputs, GPtrArray *paths, GError **error) {
-  const char *written[N_OUTPUTS + 1] = {[N_OUTPUTS] = "/dev/stdout"};
+  const char *written[N_OUTPUTS + 2] = {[N_OUTPUTS] = "/dev/stdout", outputs->view};
   for (Output output = 0; output < N_OUTPUTS; output++) {
     const char *name = outputs->names[output];
     written[output] = name && !draft_is_descriptor(name) ? name : NULL;
@@ -37,6 +37,7 @@ gboolean outputs_prepare(Outputs *outputs, char **videos, const GstStructure *se
   for (char **video = videos; *video; video++)
     g_ptr_array_add(inputs, input_get_path(*video));
   g_ptr_array_add(inputs, g_strdup(gst_structure_get_string(settings, "mask")));
+  outputs->view = gst_structure_get_string(settings, "view-location");
   const char *plot = outputs->names[OUTPUT_PLOT];
   if (!outputs_spare(outputs, inputs, error) || (plot && !check_plot_name(plot, error)))
     return FALSE;

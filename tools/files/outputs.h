@@ -7,6 +7,7 @@
 typedef enum {
   OUTPUT_LOG,
   OUTPUT_EVENTS,
+  OUTPUT_HEALTH,
   OUTPUT_PLOT,
   N_OUTPUTS,
 } Output;
@@ -15,7 +16,8 @@ typedef struct {
   gboolean frames;
   char *names[N_OUTPUTS]; /* NULL where not asked for */
   Draft drafts[N_OUTPUTS];
-  Plot *plot; /* NULL without --plot */
+  const char *view; /* the file that nppwatch keeps its view in, or NULL */
+  Plot *plot;       /* NULL without --plot */
 } Outputs;
 
 // clang-format off

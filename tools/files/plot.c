@@ -129,8 +129,8 @@ static guint32 colour_of(const char *curve) {
   static const struct {
     char initial;
     guint32 rgb;
-  } colours[] = {{'u', 0x0072b2}, {'b', 0x0072b2}, {'v', 0xcc79a7},
-                 {'r', 0xd55e00}, {'g', 0x009e73}, {'a', 0x999999}};
+  } colours[] = {{'u', 0x0072b2}, {'b', 0x0072b2}, {'v', 0xcc79a7}, {'r', 0xd55e00},
+                 {'g', 0x009e73}, {'a', 0x999999}, {'m', 0x0072b2}};
   for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
     if (curve[0] == colours[i].initial)
       return colours[i].rgb;

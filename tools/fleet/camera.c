@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdatomic.h>
 
-#include "gst/results/meta.h"
 #include "tools/common/pipeline.h"
+#include "tools/common/result.h"
 #include "tools/common/text.h"
 #include "tools/fleet/address.h"
 #include "tools/fleet/notices.h"
@@ -28,6 +28,7 @@ struct Camera {
   GstClockTime patience;
   Monitor *monitor;
   Remote *remote;
+  GBytes *view; /* what nppwatch learned in earlier connections */
   GThread *thread;
   GCancellable *stopping;
   atomic_bool is_finished;
@@ -77,15 +78,12 @@ static GstPadProbeReturn on_input(GstPad *pad, GstPadProbeInfo *info, gpointer d
 
 static GstPadProbeReturn on_output(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
   Connection *connection = data;
-  GstCustomMeta *meta =
-      gst_buffer_get_custom_meta(GST_PAD_PROBE_INFO_BUFFER(info), GST_NPP_META_NAME);
-  if (meta && atomic_exchange(&connection->wants_meta, FALSE)) {
-    const GValue *figures = gst_structure_get_value(gst_custom_meta_get_structure(meta),
-                                                    GST_OBJECT_NAME(connection->watch));
-    monitor_figures(connection->camera->monitor, gst_value_get_structure(figures),
+  const GstStructure *figures =
+      result_find_attached(GST_PAD_PROBE_INFO_BUFFER(info), connection->watch);
+  if (figures && atomic_exchange(&connection->wants_meta, FALSE))
+    monitor_figures(connection->camera->monitor, figures,
                     connection->playback ? playback_get_decoder(connection->playback)
                                          : source_get_decoder(connection->source));
-  }
   return GST_PAD_PROBE_OK;
 }
 
@@ -121,6 +119,8 @@ static gboolean connection_open(Connection *connection, gboolean use_nvdec, GErr
   /* no-signal is the monitor's, as it outlasts this pipeline. */
   g_object_set(connection->watch, "timeout", (guint64)0, "attach-meta", camera->wants_figures,
                "max-in-flight", 1, NULL);
+  if (camera->view)
+    g_object_set(connection->watch, "view", camera->view, NULL);
 
   g_autoptr(GstPad) input = gst_element_get_static_pad(connection->watch, "sink");
   g_autoptr(GstPad) output = gst_element_get_static_pad(connection->watch, "src");
@@ -144,6 +144,9 @@ static gboolean connection_close(Connection *connection) {
   Camera *camera = connection->camera;
   if (connection->pacer)
     pacer_release(connection->pacer);
+  gst_element_set_state(connection->pipeline, GST_STATE_NULL);
+  g_clear_pointer(&camera->view, g_bytes_unref);
+  g_object_get(connection->watch, "view", &camera->view, NULL);
   pipeline_free(connection->pipeline);
   gboolean has_frames = monitor_get_health(camera->monitor).has_frames;
   gboolean used_nvdec = connection->source && source_is_using_nvdec(connection->source);
@@ -272,23 +275,24 @@ static gpointer run(gpointer data) {
   return GINT_TO_POINTER(error == NULL);
 }
 
-static GstClockTime timeout_of(const CameraConfig *config) {
+static GstClockTime get_time(const CameraConfig *config, const char *setting) {
   g_autoptr(GstElement) watch = gst_object_ref_sink(gst_element_factory_make("nppwatch", NULL));
-  GstClockTime timeout = 0;
+  GstClockTime time = 0;
   settings_apply(config->settings, watch);
-  g_object_get(watch, "timeout", &timeout, NULL);
-  return timeout;
+  g_object_get(watch, setting, &time, NULL);
+  return time;
 }
 
 Camera *camera_start(const CameraConfig *config, EventLog *log, gboolean wants_figures) {
-  GstClockTime timeout = timeout_of(config);
+  GstClockTime timeout = get_time(config, "timeout");
   Camera *camera = g_new0(Camera, 1);
   camera->config = config;
   camera->wants_figures = wants_figures;
   camera->is_file = uri_is_file(config->uri);
   camera->patience = MAX(timeout, LEAST_PATIENCE);
   /* Like nppwatch, only for live sources. */
-  camera->monitor = monitor_new(config->name, camera->is_file ? 0 : timeout, log);
+  camera->monitor = monitor_new(config->name, camera->is_file ? 0 : timeout,
+                                get_time(config, "min-duration"), log);
   camera->remote = remote_new(config->uri, config->certificates);
   camera->stopping = g_cancellable_new();
   camera->thread = g_thread_new("camera", run, camera);
@@ -317,6 +321,7 @@ gboolean camera_join(Camera *camera) {
   gboolean ok = GPOINTER_TO_INT(g_thread_join(camera->thread));
   monitor_free(camera->monitor);
   remote_free(camera->remote);
+  g_clear_pointer(&camera->view, g_bytes_unref);
   g_object_unref(camera->stopping);
   g_free(camera);
   return ok;

@@ -144,7 +144,8 @@ static gboolean read_key(const ConfigFile *file, const char *name, const char *v
     *uri = address_to_uri(value, file->folder, error);
     return *uri != NULL;
   }
-  gboolean is_path = g_str_equal(name, "mask") || g_str_equal(name, "certificate");
+  gboolean is_path =
+      g_strv_contains((const char *const[]){"mask", "certificate", "view-location", NULL}, name);
   g_autofree char *path = is_path && *value ? g_canonicalize_filename(value, file->folder) : NULL;
   return config_parse_setting(settings, name, path ? path : value, error);
 }

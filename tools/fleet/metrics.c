@@ -58,6 +58,8 @@ static const Metric metrics[] = {
     {"contrast_ratio", "gauge", "Standard deviation of luma, as a share of its range.",
      .figure = "contrast"},
     {"sharpness_ratio", "gauge", "Steepness of the edges, from 0 to 1.", .figure = "sharpness"},
+    {"match_ratio", "gauge", "The share of the learned view that is still seen.",
+     .figure = "match"},
     {"change_ratio", "gauge", "Mean difference from the previous frame, as a share of the range.",
      .figure = "change"},
 };

@@ -8,23 +8,29 @@
 
 /* Long enough to even out the bursts in which frames cross a network. */
 #define RATE_PERIOD (2 * GST_SECOND)
+/* nppwatch raises tampering within this many times `min-duration`, and a few surveys. */
+#define CONFIRMING_DURATIONS 3
+#define CONFIRMING_TIME (3 * GST_SECOND)
 
 typedef struct {
   int kind;
   const char *region; /* interned */
   GstClockTime since;
+  gboolean is_lasting;   /* tampering with a learned view */
+  gboolean is_suspended; /* it is from an earlier connection, and this one has not raised it */
 } OpenEvent;
 
 /* Times are of the monotonic clock, so that setting the date raises no event. */
 struct Monitor {
   EventLog *log;
+  GstClockTime time_to_confirm;
 
   GMutex lock;
   CameraStatus status;
   GArray *open_events;
   char *last_problem;
   gboolean is_connected;
-  GstClockTime connected_at;
+  GstClockTime connected_at, first_frame_at;
   GstNppSilence silence;
   GstClockTime last_running_time;
   GstClockTime rate_since;
@@ -35,11 +41,13 @@ static gint64 to_wall_clock(GstClockTime time) {
   return g_get_real_time() - GST_CLOCK_DIFF(time, gst_npp_now()) / GST_USECOND;
 }
 
-Monitor *monitor_new(const char *camera, GstClockTime timeout, EventLog *log) {
+Monitor *monitor_new(const char *camera, GstClockTime timeout, GstClockTime min_duration,
+                     EventLog *log) {
   Monitor *monitor = g_new0(Monitor, 1);
   g_mutex_init(&monitor->lock);
   monitor->silence.timeout = timeout;
   monitor->log = log;
+  monitor->time_to_confirm = CONFIRMING_DURATIONS * min_duration + CONFIRMING_TIME;
   monitor->status = (CameraStatus){.camera = camera, .lag = NAN};
   monitor->open_events = g_array_new(FALSE, FALSE, sizeof(OpenEvent));
   monitor->silence.since = monitor->rate_since = gst_npp_now();
@@ -54,13 +62,20 @@ void monitor_free(Monitor *monitor) {
   g_free(monitor);
 }
 
-static void record(Monitor *monitor, const GstStructure *event, GstClockTime time) {
+static int kind_of(const GstStructure *event) {
   int kind = 0;
   while (kind < WATCH_KINDS &&
          g_strcmp0(watch_kind_name(kind), gst_structure_get_string(event, "event")) != 0)
     kind++;
+  return kind;
+}
+
+static void record(Monitor *monitor, const GstStructure *event, GstClockTime time) {
+  int kind = kind_of(event);
   g_return_if_fail(kind < WATCH_KINDS);
-  const OpenEvent opened = {kind, g_intern_string(result_region(event)), time};
+  const OpenEvent opened = {kind, g_intern_string(result_region(event)), time,
+                            watch_kind_is_tampering(kind) &&
+                                gst_structure_has_field(event, "match")};
   gint64 wall_clock = to_wall_clock(time);
   if (result_is_start(event)) {
     monitor->status.events[kind].started++;
@@ -90,12 +105,23 @@ static GstStructure *new_event(int kind, const char *state, const char *reason) 
   return event;
 }
 
-/* Ends either no-signal or all the others. */
-static void end_events(Monitor *monitor, gboolean no_signal, GstClockTime time,
-                       const char *reason) {
+static gboolean is_silence(const OpenEvent *open) {
+  return open->kind == WATCH_NO_SIGNAL;
+}
+
+static gboolean is_of_connection(const OpenEvent *open) {
+  return !is_silence(open) && !open->is_lasting;
+}
+
+static gboolean is_suspended(const OpenEvent *open) {
+  return open->is_suspended;
+}
+
+static void end_events(Monitor *monitor, gboolean (*is_ending)(const OpenEvent *),
+                       GstClockTime time, const char *reason) {
   for (guint i = monitor->open_events->len; i-- > 0;) {
     const OpenEvent open = g_array_index(monitor->open_events, OpenEvent, i);
-    if ((open.kind == WATCH_NO_SIGNAL) != no_signal)
+    if (!is_ending(&open))
       continue;
     g_autoptr(GstStructure) event = new_event(open.kind, "end", reason);
     GstClockTime end = MAX(time, open.since);
@@ -124,27 +150,40 @@ void monitor_disconnect(Monitor *monitor, const char *reason) {
   monitor->is_connected = FALSE;
   g_free(monitor->last_problem);
   monitor->last_problem = g_strdup(reason);
-  end_events(monitor, FALSE, monitor->silence.since, reason);
+  end_events(monitor, is_of_connection, monitor->silence.since, reason);
+  for (guint i = 0; i < monitor->open_events->len; i++) {
+    OpenEvent *open = &g_array_index(monitor->open_events, OpenEvent, i);
+    open->is_suspended = open->is_lasting;
+  }
   forget_picture(monitor);
 }
 
 void monitor_stop(Monitor *monitor) {
   GST_NPP_HOLD(&monitor->lock);
-  end_events(monitor, TRUE, gst_npp_now(), "stopped");
+  end_events(monitor, is_suspended, monitor->silence.since, "stopped");
+  end_events(monitor, is_silence, gst_npp_now(), "stopped");
   monitor->status.frame_rate = 0;
+}
+
+static gboolean has_frames(const Monitor *monitor) {
+  return monitor->status.frames > 0 && monitor->silence.since >= monitor->connected_at;
 }
 
 void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag) {
   GST_NPP_HOLD(&monitor->lock);
   if (!monitor->is_connected)
     return;
+  if (!has_frames(monitor))
+    monitor->first_frame_at = gst_npp_now();
   monitor->silence.since = gst_npp_now();
+  if (monitor->silence.since - monitor->first_frame_at > monitor->time_to_confirm)
+    end_events(monitor, is_suspended, monitor->first_frame_at, NULL);
   monitor->last_running_time = running_time;
   monitor->status.frames++;
   monitor->status.lag = lag;
   g_clear_pointer(&monitor->last_problem, g_free);
   if (monitor->status.events[WATCH_NO_SIGNAL].open)
-    end_events(monitor, TRUE, monitor->silence.since, NULL);
+    end_events(monitor, is_silence, monitor->silence.since, NULL);
 }
 
 void monitor_figures(Monitor *monitor, const GstStructure *figures, const char *decoder) {
@@ -155,6 +194,19 @@ void monitor_figures(Monitor *monitor, const GstStructure *figures, const char *
   monitor->status.decoder = decoder;
 }
 
+/* Whether the event only interrupts or resumes tampering that is open. */
+static gboolean continues_tampering(Monitor *monitor, const GstStructure *event) {
+  int kind = kind_of(event);
+  for (guint i = 0; i < monitor->open_events->len; i++) {
+    OpenEvent *open = &g_array_index(monitor->open_events, OpenEvent, i);
+    if (!open->is_lasting || open->kind != kind)
+      continue;
+    open->is_suspended = g_strcmp0(gst_structure_get_string(event, "reason"), "stopped") == 0;
+    return open->is_suspended || result_is_start(event);
+  }
+  return FALSE;
+}
+
 /* Counted back from the latest frame, since a camera's clock drifts from ours over the days. */
 void monitor_event(Monitor *monitor, const GstStructure *event) {
   GST_NPP_HOLD(&monitor->lock);
@@ -162,12 +214,12 @@ void monitor_event(Monitor *monitor, const GstStructure *event) {
   GstClockTimeDiff age = 0;
   if (GST_CLOCK_TIME_IS_VALID(running_time) && GST_CLOCK_TIME_IS_VALID(monitor->last_running_time))
     age = GST_CLOCK_DIFF(running_time, monitor->last_running_time);
-  if (monitor->is_connected)
-    record(monitor, event, (GstClockTime)MAX((GstClockTimeDiff)monitor->silence.since - age, 0));
-}
-
-static gboolean has_frames(const Monitor *monitor) {
-  return monitor->status.frames > 0 && monitor->silence.since >= monitor->connected_at;
+  if (!monitor->is_connected || continues_tampering(monitor, event))
+    return;
+  GstClockTime time = MAX((GstClockTimeDiff)monitor->silence.since - age, 0);
+  if (kind_of(event) < WATCH_FAULTS)
+    end_events(monitor, is_suspended, time, NULL);
+  record(monitor, event, time);
 }
 
 void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent) {

@@ -24,13 +24,15 @@ typedef struct {
 typedef struct Monitor Monitor;
 
 /* Borrows the name and the log. */
-Monitor *monitor_new(const char *camera, GstClockTime timeout, EventLog *log);
+Monitor *monitor_new(const char *camera, GstClockTime timeout, GstClockTime min_duration,
+                     EventLog *log);
 void monitor_free(Monitor *monitor);
 
-/* Frames and events count only between these two. Disconnecting ends the picture's open events. */
+/* Frames and events count only between these two. Disconnecting ends the picture's open events,
+ * but for tampering with a learned view. That stays open if the next connection finds it too. */
 void monitor_connect(Monitor *monitor);
 void monitor_disconnect(Monitor *monitor, const char *reason);
-/* Ends no-signal too. */
+/* Ends every event. */
 void monitor_stop(Monitor *monitor);
 
 /* A frame is about to be measured, `lag` seconds late; NaN if that is not known. */

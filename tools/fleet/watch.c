@@ -82,14 +82,21 @@ static gboolean watch(GPtrArray *configs, EventLog *log, const char *metrics_add
   return ok;
 }
 
-static gboolean check_log_is_no_input(const char *log_path, const char *config_path,
-                                      GPtrArray *configs, GError **error) {
+static gboolean check_outputs(const char *log_path, const char *config_path, GPtrArray *configs,
+                              GError **error) {
   g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) outputs = g_ptr_array_new();
   g_ptr_array_add(inputs, g_strdup(config_path));
-  for (guint i = 0; i < configs->len; i++)
-    config_list_inputs(configs->pdata[i], inputs);
-  const char *output = log_path ? log_path : "/dev/stdout";
-  return identity_check(&output, 1, (const char *const *)inputs->pdata, inputs->len, error);
+  g_ptr_array_add(outputs, (char *)(log_path ? log_path : "/dev/stdout"));
+  for (guint i = 0; i < configs->len; i++) {
+    const CameraConfig *config = configs->pdata[i];
+    const char *view = gst_structure_get_string(config->settings, "view-location");
+    config_list_inputs(config, inputs);
+    if (view)
+      g_ptr_array_add(outputs, (char *)view);
+  }
+  return identity_check((const char *const *)outputs->pdata, outputs->len,
+                        (const char *const *)inputs->pdata, inputs->len, error);
 }
 
 static gboolean on_option(const char *option, const char *text, gpointer settings, GError **error) {
@@ -141,7 +148,7 @@ int watch_command(char ***arguments, GError **error) {
 
   g_autoptr(GPtrArray) configs = config_load(config_path, addresses, &settings, error);
   if (!configs || !descriptors_reserve(configs, error) ||
-      !check_log_is_no_input(log_path, config_path, configs, error))
+      !check_outputs(log_path, config_path, configs, error))
     return EXIT_TROUBLE;
   EventLog *log = event_log_open(log_path, error);
   if (!log)

@@ -11,7 +11,7 @@ groups:
           summary: "Camera {{ $labels.camera }} sends no video"
 
       - alert: CameraPictureFault
-        expr: nppstats_event_active{event=~"black|bright|covered|blurred|frozen"} == 1
+        expr: nppstats_event_active{event=~"black|bright|covered|moved|blurred|frozen"} == 1
         labels:
           severity: warning
         annotations:
