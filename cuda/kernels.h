@@ -37,7 +37,8 @@ enum {
   DOES_QUADS = 1 << 22,
   DOES_CHANNELS = DOES_PAIRS | DOES_TRIPLES | DOES_QUADS,
   DOES_EVEN_BINS = DOES_BINS | DOES_DIVIDE,
-  DOES_ANY_BINS = DOES_EVEN_BINS | DOES_SEARCH,
+  DOES_UNEVEN_BINS = DOES_BINS | DOES_SEARCH,
+  DOES_ANY_BINS = DOES_EVEN_BINS | DOES_UNEVEN_BINS,
   DOES_ANY_DIFF = DOES_DIFF | DOES_COPY | DOES_CHANNELS,
   DOES_MOMENTS = DOES_VALUES | DOES_ANY_DIFF,
 };
@@ -66,11 +67,13 @@ enum {
   KERNEL(int16_largest_error, KIND_INT16, DOES_DIFF_MAX)                                           \
   KERNEL(int16_diff, KIND_INT16, DOES_ANY_DIFF)                                                    \
   KERNEL(int16_even_gray, KIND_INT16, DOES_EVEN_BINS)                                              \
+  KERNEL(int16_even_pairs, KIND_INT16, DOES_EVEN_BINS | DOES_PAIRS)                                \
   KERNEL(int16_even_triples, KIND_INT16, DOES_EVEN_BINS | DOES_TRIPLES)                            \
   KERNEL(int16_even_quads, KIND_INT16, DOES_EVEN_BINS | DOES_QUADS)                                \
-  KERNEL(int16_even, KIND_INT16, DOES_EVEN_BINS | DOES_CHANNELS)                                   \
-  KERNEL(int16_uneven_gray, KIND_INT16, DOES_BINS | DOES_SEARCH)                                   \
-  KERNEL(int16_uneven, KIND_INT16, DOES_BINS | DOES_SEARCH | DOES_CHANNELS)                        \
+  KERNEL(int16_uneven_gray, KIND_INT16, DOES_UNEVEN_BINS)                                          \
+  KERNEL(int16_uneven_pairs, KIND_INT16, DOES_UNEVEN_BINS | DOES_PAIRS)                            \
+  KERNEL(int16_uneven_triples, KIND_INT16, DOES_UNEVEN_BINS | DOES_TRIPLES)                        \
+  KERNEL(int16_uneven_quads, KIND_INT16, DOES_UNEVEN_BINS | DOES_QUADS)                            \
   KERNEL(int16_bins_diff, KIND_INT16, DOES_ANY_DIFF | DOES_EVEN_BINS)                              \
   KERNEL(int16_moments, KIND_INT16, DOES_MOMENTS)                                                  \
   KERNEL(int16_all, KIND_INT16, DOES_MOMENTS | DOES_ANY_BINS | DOES_MAPS)                          \

@@ -68,10 +68,9 @@ class Scan {
                     pack.keep);
     }
     if constexpr (DOES & DOES_BINS) {
-      // Holding the counter takes registers, which totals and long packs with a search lack.
+      // Holding the counter takes registers, which kernels that compare lack.
       if (has_bins)
-        (COMPARES || ((DOES & DOES_SEARCH) && CHANNELS == 3) ? Counter(block, launch) : counter)
-            .add(channels, pack.keep);
+        (COMPARES ? Counter(block, launch) : counter).add(channels, pack.keep);
     }
   }
 

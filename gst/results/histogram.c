@@ -5,6 +5,7 @@
 static inline guint64 add_up(const GstNppHistogram *histogram, size_t first, size_t end) {
   uint32_t sum = 0;
   guint64 carried = 0;
+#pragma GCC unroll 4
   for (size_t value = first; value < end; value++)
     sum += histogram->counts[value];
   for (size_t value = first; histogram->carried && value < end; value++)

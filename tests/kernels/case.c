@@ -382,13 +382,15 @@ static void choose_bins(Case *self, Random *random, unsigned channel, bool per_v
 static void choose_request(Case *self, Random *random) {
   NppStatsRequest *request = &self->request;
   request->type = type_turns[self->seed % G_N_ELEMENTS(type_turns)];
-  if (self->has_maps)
+  if (self->subject != SUBJECT_AREAS)
     request->type = self->seed / 4 % 2 ? NPPSTATS_U16 : NPPSTATS_U8;
   NppStatsMeasure single = 1 << below(random, 7);
   NppStatsMeasure subset = below(random, NPPSTATS_MEASURE_ALL + 1);
   request->measure =
       types[request->type].offers &
       (NppStatsMeasure)PICK(random, NPPSTATS_MEASURE_ALL, UNBINNED, single, subset, subset);
+  if (self->subject == SUBJECT_BINS)
+    request->measure = NPPSTATS_MEASURE_BINS;
   if (request->measure == 0 && !one_in(random, 8))
     request->measure = NPPSTATS_MEASURE_DIFF_SUM;
   if (request->type == NPPSTATS_U16 && !one_in(random, 3)) {
@@ -413,12 +415,12 @@ static size_t binned_areas(const NppStatsRequest *request) {
   return MAX((1 << 20) / bins / request->n_images, 1);
 }
 
-Case *case_new(uint64_t seed, Shape shape, bool has_maps) {
+Case *case_new(uint64_t seed, Shape shape, Subject subject) {
   Case *self = g_new0(Case, 1);
   Random random = {seed};
   random.state = next(&random) + shape;
   self->seed = seed;
-  self->has_maps = has_maps;
+  self->subject = subject;
   choose_request(self, &random);
   self->request.n_images = shape == SHAPE_BATCH   ? between(&random, 4, CASE_MAX_IMAGES)
                            : shape == SHAPE_LARGE ? 1
@@ -430,7 +432,7 @@ Case *case_new(uint64_t seed, Shape shape, bool has_maps) {
     choose_size(&random, shape, image);
     choose_areas(&random, image, binned_areas(&self->request));
     choose_planes(self, &random, &self->images[i]);
-    if (has_maps)
+    if (subject == SUBJECT_MAPS)
       choose_maps(&random, image);
   }
   return self;

@@ -27,9 +27,16 @@ typedef struct {
   const char *content, *mask_content;
 } CaseImage;
 
+/* The last two have 8-bit or 16-bit samples. */
+typedef enum {
+  SUBJECT_AREAS,
+  SUBJECT_MAPS,
+  SUBJECT_BINS, /* and no totals, for which the GPU has many kernels that chance seldom picks */
+} Subject;
+
 typedef struct {
   uint64_t seed;
-  bool has_maps;           /* and so 8-bit or 16-bit samples */
+  Subject subject;
   NppStatsRequest request; /* without images and levels */
   CaseImage images[CASE_MAX_IMAGES];
   Plane levels[NPPSTATS_MAX_CHANNELS];
@@ -37,7 +44,7 @@ typedef struct {
 } Case;
 
 /* Consecutive seeds go through the sample types and the channel counts in turn. */
-Case *case_new(uint64_t seed, Shape shape, bool has_maps);
+Case *case_new(uint64_t seed, Shape shape, Subject subject);
 void case_free(Case *self);
 char *case_describe(const Case *self);
 size_t case_row_bytes(const Case *self, const NppStatsImage *image);

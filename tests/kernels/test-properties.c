@@ -257,7 +257,7 @@ static double setting(const char *name, double otherwise) {
   return g_getenv(name) ? g_ascii_strtod(g_getenv(name), NULL) : otherwise;
 }
 
-static void check_cases(const Variant *variant, Shape shape, bool has_maps, unsigned cases) {
+static void check_cases(const Variant *variant, Shape shape, Subject subject, unsigned cases) {
   NppStatsOptions options = {.backend = NPPSTATS_BACKEND_CPU, .cpu_kernels = "reference"};
   g_autoptr(NppStatsEngine) reference = nppstats_engine_new(&options, NULL);
   g_autoptr(NppStatsJob) expected = nppstats_job_new(reference);
@@ -268,7 +268,7 @@ static void check_cases(const Variant *variant, Shape shape, bool has_maps, unsi
   uint64_t seed = (uint64_t)setting("NPPSTATS_TEST_SEED", 0);
   uint64_t end = seed + (uint64_t)fmax(cases * setting("NPPSTATS_TEST_SCALE", 1), 1);
   for (unsigned failures = 0; seed < end && failures < MOST_FAILURES; seed++) {
-    g_autoptr(Case) test = case_new(seed, shape, has_maps);
+    g_autoptr(Case) test = case_new(seed, shape, subject);
     g_autoptr(GError) error = NULL;
     g_autofree char *fault = case_fault(&bench, test, &error);
     if (!fault)
@@ -285,32 +285,37 @@ static void check_cases(const Variant *variant, Shape shape, bool has_maps, unsi
 }
 
 static void small_images_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_SMALL, false, 1900);
+  check_cases(variant, SHAPE_SMALL, SUBJECT_AREAS, 1900);
 }
 
 static void medium_images_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_MEDIUM, false, 304);
+  check_cases(variant, SHAPE_MEDIUM, SUBJECT_AREAS, 304);
 }
 
 static void large_images_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_LARGE, false, 38);
+  check_cases(variant, SHAPE_LARGE, SUBJECT_AREAS, 38);
 }
 
 static void batches_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_BATCH, false, 38);
+  check_cases(variant, SHAPE_BATCH, SUBJECT_AREAS, 38);
+}
+
+static void histograms_alone_match_the_reference(const Variant *variant) {
+  check_cases(variant, SHAPE_SMALL, SUBJECT_BINS, 320);
+  check_cases(variant, SHAPE_MEDIUM, SUBJECT_BINS, 160);
 }
 
 static void small_maps_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_SMALL, true, 600);
-  check_cases(variant, SHAPE_BATCH, true, 16);
+  check_cases(variant, SHAPE_SMALL, SUBJECT_MAPS, 600);
+  check_cases(variant, SHAPE_BATCH, SUBJECT_MAPS, 16);
 }
 
 static void medium_maps_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_MEDIUM, true, 120);
+  check_cases(variant, SHAPE_MEDIUM, SUBJECT_MAPS, 120);
 }
 
 static void large_maps_match_the_reference(const Variant *variant) {
-  check_cases(variant, SHAPE_LARGE, true, 16);
+  check_cases(variant, SHAPE_LARGE, SUBJECT_MAPS, 16);
 }
 
 int main(int argc, char **argv) {
@@ -320,6 +325,8 @@ int main(int argc, char **argv) {
   add_for_fast_variants("medium-images-match-the-reference", medium_images_match_the_reference);
   add_for_fast_variants("large-images-match-the-reference", large_images_match_the_reference);
   add_for_fast_variants("batches-match-the-reference", batches_match_the_reference);
+  add_for_fast_variants("histograms-alone-match-the-reference",
+                        histograms_alone_match_the_reference);
   add_for_fast_variants("small-maps-match-the-reference", small_maps_match_the_reference);
   add_for_fast_variants("medium-maps-match-the-reference", medium_maps_match_the_reference);
   add_for_fast_variants("large-maps-match-the-reference", large_maps_match_the_reference);
