@@ -112,6 +112,25 @@ GST_START_TEST(names_beside_bytes_outlive_their_grid_and_their_element) {
 }
 GST_END_TEST
 
+GST_START_TEST(labels_beside_bytes_outlive_the_next_frame_and_their_element) {
+  Rig *rig = rig_new(PATH, "nppsum region-format=bytes detections=true");
+  feed_set_format(&rig->frames, "GRAY8", 4, 2);
+  static const char *const labels[][2] = {{"car", "van"}, {"cat", "cat"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+    GstBuffer *frame = feed_flat_frame(&rig->frames, 3);
+    gst_buffer_add_video_region_of_interest_meta(frame, labels[i][0], 0, 0, 1, 1);
+    gst_buffer_add_video_region_of_interest_meta(frame, labels[i][1], 0, 0, 2, 2);
+    feed_push(&rig->frames, frame);
+  }
+  g_autoptr(GstMessage) first = gst_bus_timed_pop_filtered(rig->bus, PATIENCE, GST_MESSAGE_ELEMENT);
+  g_autoptr(GstStructure) copy = gst_structure_copy(rig_result(rig));
+  rig_free(rig);
+  assert_fields(regions_of(gst_message_get_structure(first)), "name=<car,van>");
+  assert_fields(regions_of(copy), "name=<cat,cat>");
+  ASSERT_BYTES(regions_of(copy), "y-sum", guint64, 3, 12);
+}
+GST_END_TEST
+
 GST_START_TEST(each_frame_has_its_own_detections) {
   g_autoptr(Rig) rig = rig_new(PATH, "nppsum detections=true");
   feed_set_format(&rig->frames, "GRAY8", 8, 8);
@@ -206,6 +225,7 @@ static void add_tests(TCase *tests) {
   add_on_every_path(tests, a_region_histogram_in_bytes_keeps_the_type_of_its_counts);
   add_on_every_path(tests, the_motion_of_nppwatch_can_be_bytes);
   add_on_every_path(tests, names_beside_bytes_outlive_their_grid_and_their_element);
+  add_on_every_path(tests, labels_beside_bytes_outlive_the_next_frame_and_their_element);
   add_on_every_path(tests, each_frame_has_its_own_detections);
 #ifdef HAVE_GST_ANALYTICS
   add_on_every_path(tests, analytics_objects_are_detections);
