@@ -249,6 +249,7 @@ static gboolean prepare_for(Self *self, const GstNppInput *input, GError **error
     reset(self);
   if (change < GST_NPP_CHANGE_GEOMETRY)
     return TRUE;
+  gst_npp_settings_fit(self->stream.settings, input->visible);
   const GstNppGeometry *geometry = gst_npp_meter_fit(self->stream.meter, input, error);
   if (geometry && renew_report(self, geometry, error))
     return TRUE;

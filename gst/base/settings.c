@@ -71,7 +71,8 @@ const GstNppProperty gst_npp_settings_table[] = {
     {"interval", "Interval", G_TYPE_UINT64, AT(interval),
      "Nanoseconds between measured frames; 0 measures every frame", 0, G_MAXINT64},
     {"roi", "Region of interest", G_TYPE_STRING, AT(typed.roi),
-     "The rectangle to measure, as \"x,y,w,h\" in luma pixels; unset for the whole frame"},
+     "The rectangle to measure, as \"x,y,w,h\" in luma pixels or percent; unset for the whole "
+     "frame"},
     {"exclude", "Exclude", G_TYPE_STRING, AT(typed.exclude),
      "Rectangles to leave out of every figure, as \"x,y,w,h;...\""},
     {"mask", "Mask", G_TYPE_STRING, AT(meter.scope.mask),
@@ -176,18 +177,30 @@ void gst_npp_settings_free(GstNppSettings *settings) {
   g_free(settings);
 }
 
-/* Returns the name of a property that is malformed, or NULL. */
-static const char *parse_texts(GstNppSettings *settings, GError **error) {
+/* These two return the name of a property that is malformed, or NULL. */
+static const char *parse_rectangles(GstNppSettings *settings, GstNppRectangle frame,
+                                    GError **error) {
   GstNppScope *scope = &settings->meter.scope;
   const char *text;
   scope->roi = GST_NPP_WHOLE_FRAME;
-  if ((text = settings->typed.roi) && !gst_npp_parse_rectangle(text, &scope->roi, error))
+  g_array_set_size(scope->exclude, 0);
+  g_array_set_size(scope->regions, 0);
+  if ((text = settings->typed.roi) && !gst_npp_parse_rectangle(text, frame, &scope->roi, error))
     return "roi";
-  if ((text = settings->typed.exclude) && !gst_npp_parse_rectangles(text, scope->exclude, error))
+  if ((text = settings->typed.exclude) &&
+      !gst_npp_parse_rectangles(text, frame, scope->exclude, error))
     return "exclude";
   if ((text = settings->typed.regions) &&
-      !gst_npp_parse_regions(text, scope->regions, settings->region_names, error))
+      !gst_npp_parse_regions(text, frame, scope->regions, settings->region_names, error))
     return "regions";
+  return NULL;
+}
+
+static const char *parse_texts(GstNppSettings *settings, GError **error) {
+  GstNppScope *scope = &settings->meter.scope;
+  const char *text = parse_rectangles(settings, (GstNppRectangle){0}, error);
+  if (text)
+    return text;
   if ((text = settings->typed.grid) &&
       !gst_npp_parse_grid(text, &scope->grid_columns, &scope->grid_rows, error))
     return "grid";
@@ -224,4 +237,8 @@ gboolean gst_npp_settings_parse(GstNppSettings *settings, GstNppFields fields,
   if (settings->meter.max_in_flight == 0)
     settings->meter.max_in_flight = AUTOMATIC_IN_FLIGHT;
   return TRUE;
+}
+
+void gst_npp_settings_fit(GstNppSettings *settings, GstNppRectangle frame) {
+  parse_rectangles(settings, frame, NULL);
 }

@@ -34,6 +34,8 @@ GstNppSettings *gst_npp_settings_copy(const GstNppSettings *settings);
  * `choice`, it is what they need. */
 gboolean gst_npp_settings_parse(GstNppSettings *settings, GstNppFields fields,
                                 const GstNppChoice *choice, GError **error);
+/* Gives the percentages in parsed settings their pixels. */
+void gst_npp_settings_fit(GstNppSettings *settings, GstNppRectangle frame);
 void gst_npp_settings_free(GstNppSettings *settings);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstNppSettings, gst_npp_settings_free)

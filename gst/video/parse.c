@@ -1,6 +1,7 @@
 #include "gst/video/parse.h"
 
 #include "gst/failure.h"
+#include <math.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define ITEM_SEPARATORS ";\r\n"
@@ -50,14 +51,45 @@ static char *take_item(const char **text) {
   return item;
 }
 
-gboolean gst_npp_parse_rectangle(const char *text, GstNppRectangle *rectangle, GError **error) {
+/* Whole pixels, or a percentage of `whole` of them. */
+static gboolean take_pixels(const char **text, int minimum, int whole, double *pixels) {
+  const char *rest = *text;
+  skip_spaces(&rest);
+  char *end;
+  double percent = g_ascii_strtod(rest, &end);
+  gboolean is_decimal = end > rest && end <= rest + strspn(rest, "0123456789.");
+  rest = end;
+  if (is_decimal && take_word(&rest, "%")) {
+    *text = rest;
+    *pixels = percent * whole / 100;
+    return percent <= 100;
+  }
+  int number = 0;
+  gboolean is_found = take_integer(text, minimum, &number);
+  *pixels = number;
+  return is_found;
+}
+
+/* Edges are rounded, not lengths, so that rectangles which touch still do at any size. */
+static int round_length(double start, double length) {
+  return (int)MIN(floor(start + length + 0.5) - floor(start + 0.5), G_MAXINT);
+}
+
+gboolean gst_npp_parse_rectangle(const char *text, GstNppRectangle frame,
+                                 GstNppRectangle *rectangle, GError **error) {
   const char *rest = text;
-  if (take_integer(&rest, G_MININT, &rectangle->x) && take_word(&rest, ",") &&
-      take_integer(&rest, G_MININT, &rectangle->y) && take_word(&rest, ",") &&
-      take_integer(&rest, 0, &rectangle->width) && take_word(&rest, ",") &&
-      take_integer(&rest, 0, &rectangle->height) && !*rest)
-    return TRUE;
-  return refuse(text, "x,y,width,height in whole pixels, such as \"0,0,640,360\"", error);
+  double x, y, width, height;
+  if (!take_pixels(&rest, G_MININT, frame.width, &x) || !take_word(&rest, ",") ||
+      !take_pixels(&rest, G_MININT, frame.height, &y) || !take_word(&rest, ",") ||
+      !take_pixels(&rest, 0, frame.width, &width) || !take_word(&rest, ",") ||
+      !take_pixels(&rest, 0, frame.height, &height) || *rest)
+    return refuse(text,
+                  "x,y,width,height in whole pixels or up to 100%, such as \"0,0,640,360\" or "
+                  "\"0,0,50%,12.5%\"",
+                  error);
+  *rectangle = (GstNppRectangle){(int)floor(x + 0.5), (int)floor(y + 0.5), round_length(x, width),
+                                 round_length(y, height)};
+  return TRUE;
 }
 
 static gboolean check_room(const GArray *list, GError **error) {
@@ -65,38 +97,40 @@ static gboolean check_room(const GArray *list, GError **error) {
          GST_NPP_BAD_SETTING(error, "the limit is %d rectangles", GST_NPP_MAX_REGIONS);
 }
 
-gboolean gst_npp_parse_rectangles(const char *text, GArray *rectangles, GError **error) {
+gboolean gst_npp_parse_rectangles(const char *text, GstNppRectangle frame, GArray *rectangles,
+                                  GError **error) {
   for (;;) {
     g_autofree char *item = take_item(&text);
     if (!item)
       return TRUE;
     GstNppRectangle rectangle;
-    if (!check_room(rectangles, error) || !gst_npp_parse_rectangle(item, &rectangle, error))
+    if (!check_room(rectangles, error) || !gst_npp_parse_rectangle(item, frame, &rectangle, error))
       return FALSE;
     g_array_append_val(rectangles, rectangle);
   }
 }
 
-static gboolean parse_region(char *item, GstNppRegion *region, GError **error) {
+static gboolean parse_region(char *item, GstNppRectangle frame, GstNppRegion *region,
+                             GError **error) {
   char *equals = strchr(item, '=');
   if (!equals || equals == item || !g_utf8_validate(item, -1, NULL))
     return refuse(item, "name=x,y,width,height in UTF-8, such as \"door=0,0,64,128\"", error);
   *equals = '\0';
   region->name = g_strchomp(item);
-  return gst_npp_parse_rectangle(equals + 1, &region->rectangle, error);
+  return gst_npp_parse_rectangle(equals + 1, frame, &region->rectangle, error);
 }
 
-gboolean gst_npp_parse_regions(const char *text, GArray *regions, GStringChunk *names,
-                               GError **error) {
+gboolean gst_npp_parse_regions(const char *text, GstNppRectangle frame, GArray *regions,
+                               GStringChunk *names, GError **error) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (;;) {
     g_autofree char *item = take_item(&text);
     if (!item)
       return TRUE;
     GstNppRegion region;
-    if (!check_room(regions, error) || !parse_region(item, &region, error))
+    if (!check_room(regions, error) || !parse_region(item, frame, &region, error))
       return FALSE;
-    char *name = g_string_chunk_insert(names, region.name);
+    char *name = g_string_chunk_insert_const(names, region.name);
     if (!g_hash_table_add(seen, name))
       return refuse(name, "a name of only one region", error);
     region.name = name;

@@ -5,15 +5,17 @@
 
 #define GST_NPP_MAX_BINS 65536
 
-/* "x,y,w,h" */
-gboolean gst_npp_parse_rectangle(const char *text, GstNppRectangle *rectangle, GError **error);
+/* "x,y,w,h", each in pixels or as a percentage of the size of `frame`. */
+gboolean gst_npp_parse_rectangle(const char *text, GstNppRectangle frame,
+                                 GstNppRectangle *rectangle, GError **error);
 
 /* "x,y,w,h;...", appended to an array of GstNppRectangle. */
-gboolean gst_npp_parse_rectangles(const char *text, GArray *rectangles, GError **error);
+gboolean gst_npp_parse_rectangles(const char *text, GstNppRectangle frame, GArray *rectangles,
+                                  GError **error);
 
 /* "name=x,y,w,h;...", appended to an array of GstNppRegion whose names belong to `names`. */
-gboolean gst_npp_parse_regions(const char *text, GArray *regions, GStringChunk *names,
-                               GError **error);
+gboolean gst_npp_parse_regions(const char *text, GstNppRectangle frame, GArray *regions,
+                               GStringChunk *names, GError **error);
 
 /* "16x9" */
 gboolean gst_npp_parse_grid(const char *text, int *columns, int *rows, GError **error);

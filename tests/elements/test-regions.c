@@ -17,6 +17,21 @@ GST_START_TEST(an_empty_region_has_zeros_and_nans) {
 }
 GST_END_TEST
 
+GST_START_TEST(percentages_hold_at_every_size) {
+  g_autoptr(Rig) rig =
+      rig_new(PATH, "nppsum roi=\"25%%,0,75 %%,100%%\" exclude=\"0,0,100%%,12.5%%\" "
+                    "regions=\"a=0,50%%,33.3%%,50%%;b=33.3%%,4,66.7%%,2\"");
+  feed_set_format(&rig->frames, "GRAY8", 40, 16);
+  const GstStructure *result = rig_measure_flat(rig, 1);
+  assert_fields(result, "y-count=420");
+  assert_fields(regions_of(result), "left=<0,13>, top=<8,4>, width=<13,27>, height=<8,2>");
+  feed_set_format(&rig->frames, "GRAY8", 80, 32);
+  result = rig_measure_flat(rig, 1);
+  assert_fields(result, "y-count=1680");
+  assert_fields(regions_of(result), "name=<a,b>, left=<0,27>, top=<16,4>, width=<27,53>");
+}
+GST_END_TEST
+
 GST_START_TEST(region_histograms_lie_end_to_end_in_bytes_too) {
   g_autoptr(Rig) rig =
       rig_new(PATH, "npphist grid=2x1 bins=2 region-histograms=true histogram-format=bytes");
@@ -219,6 +234,7 @@ GST_END_TEST
 
 static void add_tests(TCase *tests) {
   add_on_every_path(tests, an_empty_region_has_zeros_and_nans);
+  add_on_every_path(tests, percentages_hold_at_every_size);
   add_on_every_path(tests, region_histograms_lie_end_to_end_in_bytes_too);
   add_on_every_path(tests, the_most_regions_each_get_their_own_pixel);
   add_on_every_path(tests, numeric_columns_can_be_bytes);

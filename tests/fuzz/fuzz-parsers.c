@@ -4,12 +4,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static const GstNppRectangle frame = {0, 0, 1919, 1081};
+
 static void check_rectangle(GstNppRectangle rectangle) {
   g_assert_true(rectangle.width >= 0 && rectangle.height >= 0);
   g_autofree char *text =
       g_strdup_printf("%d,%d,%d,%d", rectangle.x, rectangle.y, rectangle.width, rectangle.height);
   GstNppRectangle again;
-  g_assert_true(gst_npp_parse_rectangle(text, &again, NULL));
+  g_assert_true(gst_npp_parse_rectangle(text, frame, &again, NULL));
   g_assert_cmpmem(&again, sizeof again, &rectangle, sizeof rectangle);
 }
 
@@ -22,7 +24,7 @@ static gboolean is_accepted(gboolean outcome, GError **error) {
 
 static void fuzz_rectangles(const char *text, GError **error) {
   g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(GstNppRectangle));
-  is_accepted(gst_npp_parse_rectangles(text, list, error), error);
+  is_accepted(gst_npp_parse_rectangles(text, frame, list, error), error);
   for (guint i = 0; i < list->len; i++)
     check_rectangle(g_array_index(list, GstNppRectangle, i));
 }
@@ -30,7 +32,7 @@ static void fuzz_rectangles(const char *text, GError **error) {
 static void fuzz_regions(const char *text, GError **error) {
   g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(GstNppRegion));
   g_autoptr(GStringChunk) names = g_string_chunk_new(16);
-  is_accepted(gst_npp_parse_regions(text, list, names, error), error);
+  is_accepted(gst_npp_parse_regions(text, frame, list, names, error), error);
   for (guint i = 0; i < list->len; i++) {
     const GstNppRegion *region = &g_array_index(list, GstNppRegion, i);
     g_assert_true(*region->name && g_utf8_validate(region->name, -1, NULL));

@@ -50,6 +50,33 @@ BEHAVIOUR(only_the_first_fault_that_applies_is_raised) {
                   "+blurred@9000 -blurred@12000 +frozen@12000 -frozen@45000");
 }
 
+BEHAVIOUR(a_fault_may_have_a_duration_of_its_own) {
+  camera->thresholds.durations[WATCH_BLACK] = 10000 * MILLISECOND;
+  camera_show(camera, &black, 99);
+  camera_show(camera, &healthy, 11);
+  camera_show(camera, &bright, 20);
+  camera_show(camera, &black, 100);
+  g_assert_cmpstr(camera_finish(camera), ==,
+                  "+bright@11000 -bright@13000 +black@13000 -black@23000");
+}
+
+BEHAVIOUR(an_ignored_fault_is_not_raised_under_another_name) {
+  camera->thresholds.ignore = 1 << WATCH_BLACK;
+  camera_show(camera, &black, 600);
+  camera_show(camera, &covered, 15);
+  camera_show(camera, &healthy, 15);
+  g_assert_cmpstr(camera_tell(camera), ==, "");
+  camera_show(camera, &black, 100);
+  camera_show(camera, &covered, 30);
+  g_assert_cmpstr(camera_finish(camera), ==, "+covered@73000 -covered@76000");
+}
+
+BEHAVIOUR(cuts_can_be_ignored) {
+  camera->thresholds.ignore = 1 << WATCH_CUT;
+  alternate(camera, &healthy, 30, &upheaval, 2);
+  g_assert_cmpstr(camera_finish(camera), ==, "");
+}
+
 BEHAVIOUR(a_graver_fault_takes_over_from_where_it_began) {
   camera_show(camera, &blurred, 30);
   camera_show(camera, &black, 30);
@@ -186,6 +213,9 @@ int main(int argc, char **argv) {
   ADD(a_fault_is_dated_from_its_first_frame_to_the_first_good_one);
   ADD(a_short_fault_is_not_raised);
   ADD(only_the_first_fault_that_applies_is_raised);
+  ADD(a_fault_may_have_a_duration_of_its_own);
+  ADD(an_ignored_fault_is_not_raised_under_another_name);
+  ADD(cuts_can_be_ignored);
   ADD(a_graver_fault_takes_over_from_where_it_began);
   ADD(a_fade_to_black_is_only_black);
   ADD(a_picture_on_the_edge_of_black_is_one_event);

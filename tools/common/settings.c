@@ -8,8 +8,8 @@
 #include "tools/common/pipeline.h"
 #include "tools/common/text.h"
 
-/* A day. Anything longer is nanoseconds, copied from a pipeline. */
-#define MAX_SECONDS 86400
+/* A month. Anything longer is nanoseconds, copied from a pipeline. */
+#define MAX_SECONDS 2678400
 
 /* The command sets these itself, or has no use for them. */
 static const char *const reserved[] = {"location",          "post-messages",  "attach-meta",
@@ -62,9 +62,14 @@ static char *describe_values(GParamSpec *property) {
                            G_PARAM_SPEC_DOUBLE(property)->maximum);
   if (G_IS_PARAM_SPEC_BOOLEAN(property))
     return g_strdup("true|false");
-  if (!G_IS_PARAM_SPEC_ENUM(property))
+  if (!G_IS_PARAM_SPEC_ENUM(property) && !G_IS_PARAM_SPEC_FLAGS(property))
     return g_strdup(G_IS_PARAM_SPEC_STRING(property) ? "TEXT" : "NUMBER");
   GString *names = g_string_new(NULL);
+  if (G_IS_PARAM_SPEC_FLAGS(property)) {
+    for (GFlagsValue *each = G_PARAM_SPEC_FLAGS(property)->flags_class->values; each->value; each++)
+      g_string_append_printf(names, "%s%s", names->len ? "," : "", each->value_nick);
+    return g_string_free(names, FALSE);
+  }
   for (GEnumValue *each = G_PARAM_SPEC_ENUM(property)->enum_class->values; each->value_nick; each++)
     g_string_append_printf(names, "%s%s", names->len ? "|" : "", each->value_nick);
   return g_string_free(names, FALSE);
@@ -82,6 +87,20 @@ static gboolean parse_seconds(const char *text, GValue *value, GError **error) {
   return TRUE;
 }
 
+/* Any number of names, however they are separated. */
+static gboolean parse_flags(GParamSpec *property, const char *text, GValue *value) {
+  g_auto(GStrv) names = g_strsplit_set(text, ",;+| \t", -1);
+  for (char **name = names; *name; name++) {
+    GFlagsValue *flag = g_flags_get_value_by_nick(G_PARAM_SPEC_FLAGS(property)->flags_class,
+                                                  g_strdelimit(*name, "_", '-'));
+    if (flag)
+      g_value_set_flags(value, g_value_get_flags(value) | flag->value);
+    else if (**name)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean parse_value(GParamSpec *property, const char *text, GValue *value, GError **error) {
   g_value_init(value, property->value_type);
   if (G_VALUE_HOLDS_STRING(value)) {
@@ -91,11 +110,14 @@ static gboolean parse_value(GParamSpec *property, const char *text, GValue *valu
   if (is_time(property))
     return parse_seconds(text, value, error);
   g_autofree char *lowered = g_ascii_strdown(text, -1);
-  if (*lowered && gst_value_deserialize(value, lowered) && !strstr(lowered, "nan") &&
-      !g_param_value_validate(property, value))
+  if (G_VALUE_HOLDS_FLAGS(value)
+          ? parse_flags(property, lowered, value)
+          : *lowered && gst_value_deserialize(value, lowered) && !strstr(lowered, "nan") &&
+                !g_param_value_validate(property, value))
     return TRUE;
   g_autofree char *expected = describe_values(property);
-  return fail(error, "Expected %s, not \"%s\"", expected, text);
+  return fail(error, "Expected %s%s, not \"%s\"", G_VALUE_HOLDS_FLAGS(value) ? "any of " : "",
+              expected, text);
 }
 
 /* An element refuses a malformed rectangle, or CUDA without a GPU, when it starts. */

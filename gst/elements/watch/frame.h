@@ -9,12 +9,18 @@
 /* The element's properties of the same names. Times are nanoseconds. */
 typedef struct {
   guint64 min_duration, motion_hold, relearn_after;
+  guint64 durations[WATCH_FAULTS]; /* 0 for min_duration */
+  guint ignore;                    /* a bit for each WatchKind */
   double black_threshold, bright_threshold, covered_threshold, moved_threshold;
   double blur_threshold, blur_ratio;
   double freeze_threshold, cut_threshold, motion_threshold;
 } WatchThresholds;
 
 extern const WatchThresholds watch_default_thresholds;
+
+static inline gboolean watch_is_ignored(const WatchThresholds *thresholds, WatchKind kind) {
+  return (thresholds->ignore >> kind & 1) != 0;
+}
 
 typedef struct {
   guint64 elapsed; /* nanoseconds that never run backwards; the only time that decisions read */

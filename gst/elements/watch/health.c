@@ -45,7 +45,7 @@ struct WatchHealth {
   struct {
     gboolean has_begun;
     WatchFrame previous; /* points to nothing */
-    guint64 min_duration;
+    WatchThresholds thresholds;
     WatchMoment surveyed;
     WatchOnset onset;
     WatchFreeze freeze;
@@ -62,25 +62,43 @@ static void raise_start(WatchHealth *health, WatchKind kind, const WatchMoment *
 
 /* ---- Opening and ending faults ---- */
 
-/* A fault that ends at `at` had that time to itself, so the other runs count from there. */
+/* A condition had the time until `end` to itself, so the other runs count from there. */
+static void restart_runs(WatchRun *first, const WatchRun *last, WatchMoment end) {
+  for (WatchRun *run = first; run <= last; run++) {
+    if (run->since.elapsed < end.elapsed)
+      run->since = end;
+  }
+}
+
 static void end_fault(WatchHealth *health, WatchMoment at, const char *reason) {
   WatchEvent end = watch_event_end(health->fault, &health->runs[health->fault].since, &at);
   end.reason = reason;
   health->listener.raise(&end, health->listener.data);
   health->fault = NO_FAULT;
-  for (WatchRun *run = health->runs; run < health->runs + WATCH_FAULTS; run++) {
-    if (run->since.elapsed < end.at.elapsed)
-      run->since = end.at;
-  }
+  restart_runs(health->runs, &health->runs[WATCH_FROZEN], end.at);
 }
 
 static void advance_run(WatchHealth *health, WatchKind kind, WatchVerdict verdict) {
-  if (watch_run_advance(&health->runs[kind], verdict) && health->fault == (int)kind)
-    end_fault(health, health->runs[kind].doubted, NULL);
+  WatchRun *run = &health->runs[kind];
+  if (!watch_run_advance(run, verdict))
+    return;
+  const WatchThresholds *thresholds = &health->stream.thresholds;
+  gboolean was_excused = watch_is_ignored(thresholds, kind) || thresholds->durations[kind];
+  if (health->fault == (int)kind)
+    end_fault(health, run->doubted, NULL);
+  else if (was_excused && health->fault == NO_FAULT &&
+           watch_time_between(&run->since, &run->doubted) >= thresholds->min_duration)
+    restart_runs(run + 1, &health->runs[WATCH_FROZEN], run->doubted);
 }
 
-/* Only the first condition that is running can be raised. One that is still too short holds back
- * those after it, which would otherwise be raised for the moment until it takes over. */
+static guint64 time_to_raise(const WatchThresholds *thresholds, WatchKind kind) {
+  if (watch_is_ignored(thresholds, kind))
+    return G_MAXUINT64;
+  return thresholds->durations[kind] ? thresholds->durations[kind] : thresholds->min_duration;
+}
+
+/* Only the first condition that is running can be raised. One that is ignored or still too short
+ * holds back those after it, which would otherwise be raised in its place. */
 static void open_fault(WatchHealth *health, const WatchFrame *frame) {
   int kind = 0;
   while (kind < WATCH_FAULTS && !health->runs[kind].is_running)
@@ -89,7 +107,8 @@ static void open_fault(WatchHealth *health, const WatchFrame *frame) {
     return;
   const WatchRun *run = &health->runs[kind];
   if (run->doubt > 0 || run->must_wait ||
-      watch_time_between(&run->since, &frame->end) < health->stream.min_duration)
+      watch_time_between(&run->since, &frame->end) <
+          time_to_raise(&health->stream.thresholds, kind))
     return;
   if (health->fault != NO_FAULT)
     end_fault(health, run->since, NULL);
@@ -161,7 +180,10 @@ static gboolean judge_faults(WatchHealth *health, const WatchThresholds *thresho
   gboolean holds[WATCH_FROZEN];
   gboolean is_healthy = TRUE;
   for (int kind = 0; kind < WATCH_FROZEN; kind++) {
-    holds[kind] = detectors[kind](&seen);
+    /* Those that share a run would hide each other for good. */
+    gboolean is_off =
+        seen.scene && watch_kind_is_tampering(kind) && watch_is_ignored(thresholds, kind);
+    holds[kind] = !is_off && detectors[kind](&seen);
     is_healthy &= !holds[kind];
   }
 
@@ -199,11 +221,11 @@ void watch_health_judge(WatchHealth *health, const WatchThresholds *thresholds,
     health->stream.previous = kept;
     health->stream.surveyed = frame->start;
   }
-  health->stream.min_duration = thresholds->min_duration;
+  health->stream.thresholds = *thresholds;
 
   WatchCutVerdict verdict =
       watch_cuts_judge(&health->stream.cuts, thresholds->cut_threshold, frame);
-  if (verdict.is_cut)
+  if (verdict.is_cut && !watch_is_ignored(thresholds, WATCH_CUT))
     raise_start(health, WATCH_CUT, &verdict.cut.start, &verdict.cut);
   gboolean shows_scene = judge_faults(health, thresholds, frame);
   watch_motions_judge(health->motions, thresholds, frame, shows_scene && !verdict.is_jump,
@@ -227,7 +249,7 @@ void watch_health_free(WatchHealth *health) {
 
 static void end_stream(WatchHealth *health, const WatchMoment *end, gboolean keeps_tampering) {
   const WatchFrame *cut = watch_cuts_finish(&health->stream.cuts);
-  if (cut)
+  if (cut && !watch_is_ignored(&health->stream.thresholds, WATCH_CUT))
     raise_start(health, WATCH_CUT, &cut->start, cut);
   gboolean is_tampering = is_tampering_open(health);
   if (health->fault != NO_FAULT && !(is_tampering && keeps_tampering)) {

@@ -47,6 +47,7 @@ static void follow_regions(WatchMotions *motions, const WatchFrame *frame, Watch
 void watch_motions_judge(WatchMotions *motions, const WatchThresholds *thresholds,
                          const WatchFrame *frame, gboolean can_move, WatchListener listener) {
   follow_regions(motions, frame, listener);
+  can_move &= !watch_is_ignored(thresholds, WATCH_MOTION);
   for (guint i = 0; i < frame->n_regions; i++) {
     Motion *motion = &g_array_index(motions, Motion, i);
     motion->region.motion = frame->regions[i].motion;

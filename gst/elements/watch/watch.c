@@ -12,28 +12,20 @@
  * makes events of that. This file gives them times, and ties them to the stream's life. */
 #include "gst/elements/watch/watch.h"
 
-#include "gst/base/properties.h"
 #include "gst/base/watchdog.h"
 #include "gst/elements/watch/outline.h"
 #include "gst/elements/watch/report.h"
 #include "gst/elements/watch/request.h"
+#include "gst/elements/watch/settings.h"
 #include "gst/elements/watch/store.h"
 #include "gst/elements/watch/tiles.h"
 #include "gst/locking.h"
 #include "gst/upstream.h"
 #include "gst/video/caps.h"
 
-#define DEFAULT_TIMEOUT (5 * GST_SECOND)
-
-typedef struct {
-  WatchThresholds thresholds;
-  guint64 timeout;
-  char *view_location;
-} Settings;
-
 struct _GstNppWatch {
   GstNppBase parent;
-  Settings settings; /* under the object lock */
+  WatchSettings settings; /* under the object lock */
   GstNppWatchdog watchdog;
   WatchTiles *tiles;
   int is_accepting; /* atomic: accept-view has been called since the last frame */
@@ -131,6 +123,11 @@ static gboolean start_silence(GstClockTime waited, gpointer data) {
   guint64 began = gst_npp_now() - waited;
   GstClockTime running_time = gst_element_get_current_running_time(GST_ELEMENT(self));
   GstPad *sink = GST_BASE_TRANSFORM_SINK_PAD(self);
+  GST_OBJECT_LOCK(self);
+  gboolean is_ignored = watch_is_ignored(&self->settings.thresholds, WATCH_NO_SIGNAL);
+  GST_OBJECT_UNLOCK(self);
+  if (is_ignored)
+    return TRUE;
   /* A buffer that is stuck downstream is not the source's fault. */
   if (g_atomic_int_get(&self->is_busy) && gst_npp_pad_is_busy(sink))
     return TRUE;
@@ -294,60 +291,14 @@ static GstStateChangeReturn change_state(GstElement *element, GstStateChange tra
 
 /* ---- Properties ---- */
 
-#define THRESHOLD(member) G_STRUCT_OFFSET(Settings, thresholds.member)
-
-static const GstNppProperty properties[] = {
-    {"min-duration", NULL, G_TYPE_UINT64, THRESHOLD(min_duration),
-     "Nanoseconds that black, bright, covered, moved, blurred or frozen must last to be raised", 0,
-     G_MAXUINT64},
-    {"timeout", NULL, G_TYPE_UINT64, G_STRUCT_OFFSET(Settings, timeout),
-     "Nanoseconds without a buffer from a live source that raise no-signal (0 = never)", 0,
-     G_MAXUINT64},
-    {"black-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(black_threshold),
-     "Black: nearly all of the picture is below this share of the nominal range (0 = never)"},
-    {"bright-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(bright_threshold),
-     "Bright: three quarters of the picture are above this share of the nominal range (1 = never)"},
-    {"covered-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(covered_threshold),
-     "Covered: the standard deviation, noise aside, is below this share of the nominal range, or "
-     "a large part of the learned view is hidden (0 = never)"},
-    {"moved-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(moved_threshold),
-     "Moved: less than this share of the learned view is seen, and other things are (0 = never)"},
-    {"blur-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(blur_threshold),
-     "Blurred: edges rise by less than this share of their height in one step (0 = never)"},
-    {"blur-ratio", NULL, G_TYPE_DOUBLE, THRESHOLD(blur_ratio),
-     "Blurred, too: the sharpness or the fine detail is below this share of the learned view's "
-     "(0 = never)"},
-    {"freeze-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(freeze_threshold),
-     "Frozen: but for key frames, the mean change from frame to frame is at most this share of "
-     "the nominal range (0 = never)"},
-    {"cut-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(cut_threshold),
-     "Cut: half of the picture abruptly changes by more than this share of the nominal range "
-     "(1 = never)"},
-    {"motion-threshold", NULL, G_TYPE_DOUBLE, THRESHOLD(motion_threshold),
-     "Motion: a region's RMS change, noise and exposure aside, is above this share of the nominal "
-     "range (1 = never)"},
-    {"motion-hold", NULL, G_TYPE_UINT64, THRESHOLD(motion_hold),
-     "Nanoseconds of rest that end a region's motion", 0, G_MAXUINT64},
-    {"relearn-after", NULL, G_TYPE_UINT64, THRESHOLD(relearn_after),
-     "Nanoseconds of covered, moved or blurred after which a steady view becomes the learned one "
-     "(0 = never)",
-     0, G_MAXUINT64},
-    {"view-location", NULL, G_TYPE_STRING, G_STRUCT_OFFSET(Settings, view_location),
-     "A file that keeps the learned view across restarts", .needs_stop = TRUE},
-};
-
-#define VIEW_ID (G_N_ELEMENTS(properties) + 1)
-
-static Settings default_settings(void) {
-  return (Settings){watch_default_thresholds, DEFAULT_TIMEOUT};
-}
+#define VIEW_ID (watch_settings_count + 1)
 
 static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
   GstNppWatch *self = GST_NPP_WATCH(object);
   if (id == VIEW_ID)
     watch_store_set_bytes(&self->store, g_value_get_boxed(value));
   else
-    gst_npp_property_set(object, &properties[id - 1], &self->settings, value);
+    gst_npp_property_set(object, &watch_settings_table[id - 1], &self->settings, value);
   if (g_str_equal(spec->name, "timeout"))
     gst_npp_watchdog_set_timeout(&self->watchdog, g_value_get_uint64(value));
 }
@@ -357,7 +308,7 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
   if (id == VIEW_ID)
     g_value_take_boxed(value, watch_store_get_bytes(&self->store));
   else
-    gst_npp_property_get(object, &properties[id - 1], &self->settings, value);
+    gst_npp_property_get(object, &watch_settings_table[id - 1], &self->settings, value);
 }
 
 /* ---- The class ---- */
@@ -375,8 +326,8 @@ static void finalize(GObject *object) {
 }
 
 static void gst_npp_watch_init(GstNppWatch *self) {
-  self->settings = default_settings();
-  gst_npp_watchdog_init(&self->watchdog, "nppwatch", DEFAULT_TIMEOUT, start_silence, self);
+  self->settings = watch_settings_get_defaults();
+  gst_npp_watchdog_init(&self->watchdog, "nppwatch", self->settings.timeout, start_silence, self);
   self->store.element = GST_ELEMENT(self);
   self->tiles = watch_tiles_new();
   self->health = watch_health_new((WatchListener){raise_event, self});
@@ -388,9 +339,9 @@ static void gst_npp_watch_class_init(GstNppWatchClass *class) {
   object->set_property = set_property;
   object->get_property = get_property;
   object->finalize = finalize;
-  Settings defaults = default_settings();
-  for (guint i = 0; i < G_N_ELEMENTS(properties); i++)
-    gst_npp_property_install(object, properties, i, &defaults);
+  WatchSettings defaults = watch_settings_get_defaults();
+  for (guint i = 0; i < watch_settings_count; i++)
+    gst_npp_property_install(object, watch_settings_table, i, &defaults);
   g_object_class_install_property(
       object, VIEW_ID,
       g_param_spec_boxed("view", "view", "The learned view, as the bytes of its file", G_TYPE_BYTES,
