@@ -32,5 +32,6 @@ command = executable('gst-nppstats', command_sources,
 )
 
 if command.found()
-  install_data('prometheus/alerts.yml', install_dir: get_option('datadir') / meson.project_name())
+  install_data('prometheus/alerts.yml', 'grafana/dashboard.json',
+    install_dir: get_option('datadir') / meson.project_name())
 endif

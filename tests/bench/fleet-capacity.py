@@ -3,7 +3,7 @@
 
     fleet-capacity.py BUILD [VIDEO]      VIDEO defaults to $NPPSTATS_BENCH_VIDEO
 
-VIDEO is H.264 in MP4, at least 20 s long. For example:
+VIDEO is H.264 in MP4, at least 25 s long. For example:
 
     ffmpeg -i CLIP -t 30 -vf scale=1920:1080,fps=30 -c:v libx264 -bf 0 -g 60 -b:v 2M \\
         -an -movflags faststart fleet.mp4
@@ -11,13 +11,14 @@ VIDEO is H.264 in MP4, at least 20 s long. For example:
 First the streams are decoded as fast as they go, alone and with nppwatch. Then the command gets
 them from a web server here, and plays them in real time as it does cameras. It never drops a frame,
 so an overload shows as lag: it has kept up if every camera delivered every frame of the window,
-none of them half a second late.
+none of them half a second late. $NPPSTATS_BENCH_OPTIONS are more options for it, such as --state.
 """
 
 import functools
 import http.server
 import os
 import re
+import shlex
 import socket
 import subprocess
 import sys
@@ -28,9 +29,9 @@ import urllib.parse
 import urllib.request
 from pathlib import Path
 
-BUDGET_SECONDS = 58
+BUDGET_SECONDS = 80
 SETTLE_SECONDS = 9
-WINDOW_SECONDS = 4
+WINDOW_SECONDS = 10  # in which each camera takes a picture, if they are wanted
 MAX_LAG_SECONDS = 0.5
 SKIPPED = 77
 
@@ -154,6 +155,7 @@ def keeps_up(command: str, address: str, cameras: int, rate: float) -> bool:
         config.writelines(f"[{camera}]\nuri={address}\n" for camera in range(cameras))
         config.flush()
         arguments = [command, "watch", "--config", config.name, "--metrics", str(port)]
+        arguments += shlex.split(os.environ.get("NPPSTATS_BENCH_OPTIONS", ""))
         with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as watcher:
             try:
                 return observe(watcher.pid, port, cameras, rate)

@@ -16,7 +16,7 @@ rtsp_camera = executable('rtsp-camera', 'rtsp-camera.c', dependencies: [
 ])
 
 command_python = find_program('python3')
-foreach name : ['http', 'secrets', 'service', 'view', 'watch']
+foreach name : ['http', 'mqtt', 'pictures', 'reload', 'secrets', 'service', 'view', 'watch', 'web', 'webhook']
   test('command-' + name, command_python, args: files('test_@0@.py'.format(name)),
     env: command_env, depends: command, suite: 'command', timeout: 300)
 endforeach
@@ -40,9 +40,11 @@ test('command-nvdec', command_python, args: files('test_nvdec.py'),
   },
   depends: [command, fake_nvcodec], suite: 'command', timeout: 300)
 
-test('command-fleet', command_python, args: files('test_fleet.py'),
-  env: command_env + {'RTSP_CAMERA': rtsp_camera.full_path()},
-  depends: [command, rtsp_camera], suite: ['command', 'slow'], timeout: 600)
+foreach name : ['browser', 'fleet', 'shards']
+  test('command-' + name, command_python, args: files('test_@0@.py'.format(name)),
+    env: command_env + {'RTSP_CAMERA': rtsp_camera.full_path()},
+    depends: [command, rtsp_camera], suite: ['command', 'slow'], timeout: 600)
+endforeach
 
 test('command-alerts', find_program('promtool', required: false, disabler: true),
   args: ['test', 'rules', files('alerts-test.yml')], suite: 'command')

@@ -5,11 +5,13 @@ import os
 import shutil
 import signal
 import subprocess
+import urllib.parse
 from pathlib import Path
 
 from test_support import COMMAND, CommandTest, fetch, free_port, main, sample
 
 RULES = Path(__file__).resolve().parents[2] / "tools/prometheus/alerts.yml"
+DASHBOARD = RULES.parents[1] / "grafana/dashboard.json"
 PASSWORD = "s3cr@t:word"
 STREAM = (
     "videotestsrc is-live=true {} ! video/x-raw,format=I420,width=320,height=240,framerate=10/1 ! "
@@ -50,7 +52,7 @@ class Fleet(CommandTest):
             "scrape_configs": [{"job_name": "gst-nppstats", "static_configs": targets}],
         }
         (self.folder / "prometheus.yml").write_text(json.dumps(config))
-        port = free_port()
+        port = self.prometheus_port = free_port()
         self.start(
             "prometheus",
             "--config.file=prometheus.yml",
@@ -66,6 +68,27 @@ class Fleet(CommandTest):
 
         return firing
 
+    def dashboard(self, camera=".*"):
+        """What each panel's query gives: its values by camera."""
+        panels = {}
+        for panel in json.loads(DASHBOARD.read_text())["panels"]:
+            query = panel["targets"][0]["expr"].replace("$camera", camera)
+            query = query.replace("$__rate_interval", "4s").replace("$__range", "1h")
+            reply = fetch(self.prometheus_port, f"/api/v1/query?query={urllib.parse.quote(query)}")
+            rows = json.loads(reply)["data"]["result"]
+            panels[panel["title"]] = {r["metric"].get("camera"): float(r["value"][1]) for r in rows}
+        return panels
+
+    def check_dashboard(self):
+        """While the gate is down, and the cellar is black."""
+        self.wait_for("data in every panel", lambda: all(self.dashboard().values()))
+        panels = self.dashboard()
+        counts = ["Cameras", "With a fault", "Without signal", "Watchers down", "Receivers down"]
+        self.assertEqual([panels[title][None] for title in counts], [3, 1, 1, 0, 0])
+        self.assertEqual(panels["Open now"].keys(), {"gate", "cellar"})
+        self.assertLess(panels["Level"]["cellar"], 0.02)
+        self.assertEqual(self.dashboard("yard")["Frames a second"].keys(), {"yard"})
+
     def wait_for_frames(self, port, camera):
         def frames():
             return sample(fetch(port, "/metrics"), f'frames_total{{camera="{camera}"}}') or 0
@@ -75,7 +98,8 @@ class Fleet(CommandTest):
 
     def test_an_alert_fires_when_a_camera_stops_and_clears_when_it_returns(self):
         gate, gate_port = self.camera()
-        north, north_port = self.watcher("north", gate=gate_port, yard=self.camera()[1])
+        yard_port = self.camera(picture="pattern=smpte")[1]
+        north, north_port = self.watcher("north", gate=gate_port, yard=yard_port)
         south, south_port = self.watcher("south", cellar=self.camera(picture="pattern=black")[1])
         firing = self.prometheus(north_port, south_port)
         dark = {"Camera cellar is black"}
@@ -87,6 +111,7 @@ class Fleet(CommandTest):
         gate.kill()
         self.wait_for("alert", lambda: firing() == dark | {"Camera gate sends no video"})
         self.wait_for_frames(north_port, "yard")
+        self.check_dashboard()
         self.camera(gate_port)
         self.wait_for("end of the alert", lambda: firing() == dark)
 

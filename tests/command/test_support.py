@@ -1,5 +1,7 @@
 """What the command's tests share: videos with known samples, and processes that get cleaned up."""
 
+import contextlib
+import http.client
 import json
 import os
 import re
@@ -42,6 +44,14 @@ def fetch(port, path):
         return ""
 
 
+def ask(port, path, method="GET", **headers):
+    """The status and the body of a request to loopback."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, PATIENCE)) as connection:
+        connection.request(method, path, headers=headers)
+        reply = connection.getresponse()
+        return reply.status, reply.read()
+
+
 def sample(page, name):
     match = re.search(f"^nppstats_{re.escape(name)} (.+)$", page, re.MULTILINE)
     return float(match[1]) if match else None
@@ -67,6 +77,17 @@ class Watcher:
         """The labels of stream_info; none while no frames arrive."""
         line = re.search(f'stream_info{{camera="{re.escape(camera)}",(.*)', self.page())
         return dict(re.findall(r'(\w+)="(.*?)"', line[1])) if line else {}
+
+    def reload(self, cameras):
+        """Returns what it says of the new configuration."""
+
+        def answers():
+            return re.findall("(?:Reloaded|Not reloaded).*", self.test.read("errors"))
+
+        before = len(answers())
+        self.test.configure(cameras)
+        self.process.send_signal(signal.SIGHUP)
+        return self.test.wait_for("reload", lambda: answers()[before:])[0]
 
     def wait_for_reason(self, camera, cause):
         """Until the camera fails or has no signal for a reason that holds `cause`. Returns it."""
@@ -135,22 +156,25 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(process.kill)
         return process
 
-    def watch(self, cameras, *arguments, log="log", **options):
+    def configure(self, cameras):
         """`cameras` has each camera's keys under its name."""
         lines = []
         for name, keys in cameras.items():
             lines += [f"[{name}]", *(f"{key}={value}" for key, value in keys.items())]
-        (self.folder / "cameras.ini").write_text("\n".join(lines))
+        (self.folder / "cameras.ini").write_text("\n".join(lines), encoding="utf-8")
+
+    def watch(self, cameras, *arguments, log="log", **options):
+        self.configure(cameras)
         port = free_port()
         command = [COMMAND, "watch", "-c", "cameras.ini", "-m", port, *(["-o", log] if log else [])]
         return Watcher(self, self.start(*command, *arguments, **options), port)
 
-    def certificate(self, name):
+    def certificate(self, name, *options):
         """Self-signed and for another host, as a camera's is. Its key is in NAME.key."""
         command = (
             "openssl req -x509 -nodes -subj /CN=IPC -newkey ec -pkeyopt ec_paramgen_curve:P-256"
         )
-        arguments = [*command.split(), "-out", name, "-keyout", f"{name}.key"]
+        arguments = [*command.split(), *options, "-out", name, "-keyout", f"{name}.key"]
         subprocess.run(arguments, cwd=self.folder, check=True, capture_output=True)
         return name
 

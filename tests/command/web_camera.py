@@ -85,10 +85,9 @@ class Handler(BaseHTTPRequestHandler):
             )
         elif what in QUIRKS:
             self.reply(200, Content_Type=MULTIPART)
-            data = QUIRKS[what]((folder / "picture.jpg").read_bytes())
             restarts = self.server.restarts
             while not self.server.closing.wait(0.1) and restarts == self.server.restarts:
-                self.wfile.write(data)
+                self.wfile.write(QUIRKS[what]((folder / "picture.jpg").read_bytes()))
         elif what in self.server.pages:
             self.reply(200, self.server.pages[what]().encode())
         elif what.startswith("to/"):

@@ -29,7 +29,7 @@ class Dev(unittest.TestCase):
         self.stand_in("dpkg-query", "exit 1")
         self.stand_in("sudo", 'exec "$@"')
         self.stand_in("apt-get", f'echo "$@" >> {self.apt_log}')
-        self.stand_in("prometheus", "")
+        self.stand_in("mosquitto", "")
         self.stand_in("promtool", "")
         self.stand_in(
             "meson",

@@ -12,15 +12,13 @@ static char *path_to_uri(const char *path, GError **error) {
   return name_check_file(path, FALSE, error) ? g_filename_to_uri(path, NULL, error) : NULL;
 }
 
-/* `rest` follows the "://". People paste passwords unescaped, most often with an @ in them. */
-static char *network_uri(const char *scheme, const char *rest, GError **error) {
+/* People paste passwords unescaped, most often with an @ in them. */
+static char *network_uri(const char *address, GError **error) {
+  const char *scheme = name_get_scheme(address);
+  const char *rest = address + strlen(scheme) + strlen("://");
   const char *at = strrchr(rest, '@');
   const char *host = at ? at + 1 : rest;
   g_autofree char *credentials = g_strndup(rest, at ? (gsize)(at - rest) : 0);
-  if (!gst_uri_protocol_is_supported(GST_URI_SRC, scheme)) {
-    fail(error, "No installed GStreamer plugin reads %s addresses", scheme);
-    return NULL;
-  }
   if (strpbrk(credentials, "/?#")) {
     fail(error, "Write / ? # in a password as %%2F %%3F %%23, and an at sign in a path as %%40");
     return NULL;
@@ -50,7 +48,33 @@ char *address_to_uri(const char *address, const char *folder, GError **error) {
     g_autofree char *path = g_filename_from_uri(address, NULL, error);
     return path ? path_to_uri(path, error) : NULL;
   }
-  return network_uri(scheme, address + strlen(scheme) + strlen("://"), error);
+  if (!gst_uri_protocol_is_supported(GST_URI_SRC, scheme)) {
+    fail(error, "No installed GStreamer plugin reads %s addresses", scheme);
+    return NULL;
+  }
+  return network_uri(address, error);
+}
+
+GUri *address_parse_receiver(const char *address, const char *plain, GError **error) {
+  g_autofree char *trimmed = g_strstrip(g_strdup(address));
+  g_autofree char *secure = g_strconcat(plain, "s", NULL);
+  const char *scheme = name_get_scheme(trimmed);
+  if (g_strcmp0(scheme, plain) != 0 && g_strcmp0(scheme, secure) != 0) {
+    fail(error, "Expected an address whose scheme is %s or %s", plain, secure);
+    return NULL;
+  }
+  g_autofree char *text = network_uri(trimmed, error);
+  if (!text)
+    return NULL;
+  g_autoptr(GUri) uri =
+      g_uri_parse(text,
+                  G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED_PATH | G_URI_FLAGS_ENCODED_QUERY |
+                      G_URI_FLAGS_ENCODED_FRAGMENT | G_URI_FLAGS_PARSE_RELAXED,
+                  NULL);
+  if (uri && *g_uri_get_host(uri))
+    return g_steal_pointer(&uri);
+  fail(error, "The address has no host, or a malformed login");
+  return NULL;
 }
 
 gboolean uri_is_file(const char *uri) {

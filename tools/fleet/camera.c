@@ -9,6 +9,7 @@
 #include "tools/fleet/address.h"
 #include "tools/fleet/notices.h"
 #include "tools/fleet/pacer.h"
+#include "tools/fleet/pictures/album.h"
 #include "tools/fleet/playback.h"
 #include "tools/fleet/remote.h"
 #include "tools/fleet/source.h"
@@ -20,18 +21,24 @@
 #define LEAST_PATIENCE (20 * GST_SECOND)
 /* A network source queues without bound what is not decoded in time. */
 #define MAX_LAG_SECONDS 15
+/* nppwatch raises tampering within this many times its duration, and a few surveys. */
+#define CONFIRMING_DURATIONS 3
+#define CONFIRMING_TIME (3 * GST_SECOND)
+/* It may wait this long for key frames to tell a frozen picture. */
+#define FREEZE_TIME (30 * GST_SECOND)
 
 struct Camera {
-  const CameraConfig *config;
-  gboolean wants_figures;
+  CameraConfig *config;
+  CameraDuties duties;
   gboolean is_file;
   GstClockTime patience;
   Monitor *monitor;
+  Album *album; /* NULL if no pictures are wanted */
   Remote *remote;
   GBytes *view; /* what nppwatch learned in earlier connections */
   GThread *thread;
   GCancellable *stopping;
-  atomic_bool is_finished;
+  atomic_bool is_accepting, is_finished;
 };
 
 typedef struct {
@@ -41,9 +48,12 @@ typedef struct {
   Source *source;         /* for a camera */
   Playback *playback;     /* for a file */
   Pacer *pacer;           /* NULL where frames come at their own pace */
-  GstSegment segment;     /* the streaming thread's */
   atomic_bool wants_meta; /* once a tick */
   char *last_warning;
+
+  /* The streaming thread's. */
+  GstSegment segment;
+  GstBuffer *frame; /* while nppwatch has it; a reference would make it copy the buffer */
 } Connection;
 
 static gboolean is_stopping(Camera *camera) {
@@ -61,23 +71,41 @@ static double lag_behind_clock(GstElement *pipeline, GstClockTime running_time) 
   return fmax((double)GST_CLOCK_DIFF(running_time, now), 0) / GST_SECOND;
 }
 
+static void take_picture(Connection *connection, gboolean is_healthy) {
+  g_autoptr(GstPad) input = gst_element_get_static_pad(connection->watch, "sink");
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(input);
+  if (connection->frame && caps)
+    album_add(connection->camera->album, connection->frame, caps, is_healthy);
+}
+
 static GstPadProbeReturn on_input(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
   Connection *connection = data;
   GstSegment *segment = &connection->segment;
+  Camera *camera = connection->camera;
   if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
     GstClockTime time =
         gst_segment_to_running_time(segment, segment->format, GST_PAD_PROBE_INFO_BUFFER(info)->pts);
     double lag = connection->pacer ? pacer_wait(connection->pacer, time)
                                    : lag_behind_clock(connection->pipeline, time);
-    monitor_frame(connection->camera->monitor, time, lag);
-  } else if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) == GST_EVENT_SEGMENT) {
-    gst_event_copy_segment(GST_PAD_PROBE_INFO_EVENT(info), segment);
+    monitor_frame(camera->monitor, time, lag);
+    connection->frame = GST_PAD_PROBE_INFO_BUFFER(info);
+    if (camera->album && album_wants_frame(camera->album))
+      take_picture(connection, !monitor_has_fault(camera->monitor));
+    return GST_PAD_PROBE_OK;
   }
+  GstEvent *event = GST_PAD_PROBE_INFO_EVENT(info);
+  if (GST_EVENT_IS_SERIALIZED(event))
+    connection->frame = NULL;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT)
+    gst_event_copy_segment(event, segment);
+  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS && camera->album)
+    album_refresh(camera->album);
   return GST_PAD_PROBE_OK;
 }
 
 static GstPadProbeReturn on_output(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
   Connection *connection = data;
+  connection->frame = NULL;
   const GstStructure *figures =
       result_find_attached(GST_PAD_PROBE_INFO_BUFFER(info), connection->watch);
   if (figures && atomic_exchange(&connection->wants_meta, FALSE))
@@ -88,9 +116,19 @@ static GstPadProbeReturn on_output(GstPad *pad, GstPadProbeInfo *info, gpointer 
 }
 
 static void on_result(const GstStructure *result, gpointer data) {
-  Camera *camera = data;
-  if (gst_structure_has_name(result, "nppwatch"))
-    monitor_event(camera->monitor, result);
+  Connection *connection = data;
+  Camera *camera = connection->camera;
+  if (!gst_structure_has_name(result, "nppwatch"))
+    return;
+  g_autoptr(GstStructure) event = gst_structure_copy(result);
+  if (camera->album && monitor_is_new_fault(camera->monitor, event)) {
+    take_picture(connection, FALSE);
+    GstClockTimeDiff age = monitor_get_age(camera->monitor, event);
+    album_illustrate(camera->album, event, MAX(age, 0));
+  } else if (camera->album && !result_is_start(event) && !result_region(event)) {
+    album_refresh(camera->album);
+  }
+  monitor_event(camera->monitor, event);
 }
 
 static gboolean add_source(Connection *connection, GstPad *input, gboolean use_nvdec,
@@ -111,14 +149,19 @@ static gboolean add_source(Connection *connection, GstPad *input, gboolean use_n
 
 static gboolean connection_open(Connection *connection, gboolean use_nvdec, GError **error) {
   Camera *camera = connection->camera;
-  connection->pipeline = pipeline_new(on_result, camera);
+  connection->pipeline = pipeline_new(on_result, connection);
   connection->watch = pipeline_add(connection->pipeline, NULL, "nppwatch");
   g_object_set(pipeline_add(connection->pipeline, connection->watch, "fakesink"),
                "enable-last-sample", FALSE, NULL);
   settings_apply(camera->config->settings, connection->watch);
   /* no-signal is the monitor's, as it outlasts this pipeline. */
-  g_object_set(connection->watch, "timeout", (guint64)0, "attach-meta", camera->wants_figures,
-               "max-in-flight", 1, NULL);
+  g_object_set(connection->watch, "timeout", (guint64)0, "attach-meta",
+               camera->duties.wants_figures, "max-in-flight", 1, NULL);
+  if (camera->duties.state && !gst_structure_has_field(camera->config->settings, "view-location")) {
+    g_autofree char *location = state_locate_view(camera->duties.state, camera->config);
+    g_object_set(connection->watch, "view-location", location, NULL);
+  }
+  camera->is_accepting = FALSE;
   if (camera->view)
     g_object_set(connection->watch, "view", camera->view, NULL);
 
@@ -165,6 +208,8 @@ static gboolean connection_tick(Connection *connection, GError **error) {
   g_autofree char *why_silent = remote_explain_silence(camera->remote);
   monitor_tick(camera->monitor, grace, why_silent);
   connection->wants_meta = TRUE;
+  if (atomic_exchange(&camera->is_accepting, FALSE))
+    g_signal_emit_by_name(connection->watch, "accept-view");
 
   ConnectionHealth health = monitor_get_health(camera->monitor);
   if (is_hopeless || (!camera->is_file && health.silence > camera->patience + grace))
@@ -275,28 +320,54 @@ static gpointer run(gpointer data) {
   return GINT_TO_POINTER(error == NULL);
 }
 
-static GstClockTime get_time(const CameraConfig *config, const char *setting) {
-  g_autoptr(GstElement) watch = gst_object_ref_sink(gst_element_factory_make("nppwatch", NULL));
-  GstClockTime time = 0;
-  settings_apply(config->settings, watch);
-  g_object_get(watch, setting, &time, NULL);
-  return time;
+/* The longest that any of these faults takes to be raised. */
+static GstClockTime find_time_to_confirm(GstElement *watch, WatchKind first, WatchKind last) {
+  GstClockTime longest = 0;
+  g_object_get(watch, "min-duration", &longest, NULL);
+  for (WatchKind kind = first; kind <= last; kind++) {
+    g_autofree char *setting = g_strconcat(watch_kind_name(kind), "-duration", NULL);
+    GstClockTime own = 0;
+    g_object_get(watch, setting, &own, NULL);
+    longest = MAX(longest, own);
+  }
+  return CONFIRMING_DURATIONS * longest + CONFIRMING_TIME;
 }
 
-Camera *camera_start(const CameraConfig *config, EventLog *log, gboolean wants_figures) {
-  GstClockTime timeout = get_time(config, "timeout");
-  Camera *camera = g_new0(Camera, 1);
-  camera->config = config;
-  camera->wants_figures = wants_figures;
-  camera->is_file = uri_is_file(config->uri);
-  camera->patience = MAX(timeout, LEAST_PATIENCE);
+Camera *camera_start(CameraConfig *config, const CameraDuties *duties, GBytes *view) {
+  g_autoptr(GstElement) watch = camera_config_make_element(config);
+  GstClockTime timeout = 0;
+  guint ignored = 0;
+  g_object_get(watch, "timeout", &timeout, "ignore", &ignored, NULL);
+  Camera *camera = g_new(Camera, 1);
+  *camera = (Camera){camera_config_ref(config), *duties, uri_is_file(config->uri),
+                     MAX(timeout, LEAST_PATIENCE), .view = view};
   /* Like nppwatch, only for live sources. */
-  camera->monitor = monitor_new(config->name, camera->is_file ? 0 : timeout,
-                                get_time(config, "min-duration"), log);
+  gboolean can_fall_silent = !camera->is_file && !(ignored & 1 << WATCH_NO_SIGNAL);
+  camera->monitor =
+      monitor_new(config, can_fall_silent ? timeout : 0,
+                  find_time_to_confirm(watch, WATCH_COVERED, WATCH_BLURRED), duties->publisher);
+  if (duties->wants_pictures)
+    camera->album = album_new(config, duties->state,
+                              find_time_to_confirm(watch, WATCH_BLACK, WATCH_FROZEN) + FREEZE_TIME);
   camera->remote = remote_new(config->uri, config->certificates);
   camera->stopping = g_cancellable_new();
   camera->thread = g_thread_new("camera", run, camera);
   return camera;
+}
+
+CameraConfig *camera_get_config(Camera *camera) {
+  return camera->config;
+}
+
+GBytes *camera_get_picture(Camera *camera, gint64 *taken) {
+  *taken = 0;
+  return camera->album ? album_get_latest(camera->album, taken) : NULL;
+}
+
+gboolean camera_accept_view(Camera *camera) {
+  g_autoptr(GstStructure) figures = monitor_get_status(camera->monitor).figures;
+  camera->is_accepting = figures != NULL;
+  return figures != NULL;
 }
 
 Monitor *camera_get_monitor(Camera *camera) {
@@ -317,12 +388,16 @@ void camera_abandon(Camera *camera) {
   monitor_stop(camera->monitor);
 }
 
-gboolean camera_join(Camera *camera) {
+gboolean camera_join(Camera *camera, GBytes **view) {
   gboolean ok = GPOINTER_TO_INT(g_thread_join(camera->thread));
+  if (view)
+    *view = g_steal_pointer(&camera->view);
+  g_clear_pointer(&camera->album, album_free);
   monitor_free(camera->monitor);
   remote_free(camera->remote);
   g_clear_pointer(&camera->view, g_bytes_unref);
   g_object_unref(camera->stopping);
+  camera_config_unref(camera->config);
   g_free(camera);
   return ok;
 }

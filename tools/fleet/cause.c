@@ -15,13 +15,13 @@ const char *cause_of_error(const GError *error) {
   case G_IO_ERROR_CONNECTION_REFUSED:
     return "The connection was refused; is this the right port?";
   case G_IO_ERROR_TIMED_OUT:
-    return "The connection timed out: the camera does not answer";
+    return "The connection timed out: the host does not answer";
   case G_IO_ERROR_HOST_UNREACHABLE:
   case G_IO_ERROR_NETWORK_UNREACHABLE:
     return "The host is unreachable";
   case G_IO_ERROR_CONNECTION_CLOSED:
   case G_IO_ERROR_PARTIAL_INPUT:
-    return "The camera closed the connection";
+    return "The host closed the connection";
   case G_IO_ERROR_CANCELLED:
     return "The connection failed";
   default:

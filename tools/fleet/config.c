@@ -1,12 +1,14 @@
 #include "tools/fleet/config.h"
 
 #include <gio/gio.h>
+#include <glib/gstdio.h>
 #include <string.h>
 
 #include "tools/common/result.h"
 #include "tools/common/secrets.h"
 #include "tools/common/text.h"
 #include "tools/fleet/address.h"
+#include "tools/fleet/naming.h"
 
 /* Each camera takes several threads and descriptors, and no machine decodes this many. */
 #define MAX_CAMERAS 2048
@@ -17,15 +19,38 @@ typedef struct {
   GStrv lines;
   char *folder; /* of the file; relative paths start here */
   const Settings *options;
+  Options *watcher;
 } ConfigFile;
 
-static void camera_config_free(gpointer data) {
+static void clear_camera(gpointer data) {
   CameraConfig *camera = data;
   g_free(camera->name);
+  g_free(camera->id);
+  g_free(camera->stem);
+  g_free(camera->file_stamps);
   g_free(camera->uri);
   gst_structure_free(camera->settings);
   g_list_free_full(camera->certificates, g_object_unref);
-  g_free(camera);
+}
+
+CameraConfig *camera_config_ref(CameraConfig *camera) {
+  return g_rc_box_acquire(camera);
+}
+
+void camera_config_unref(CameraConfig *camera) {
+  g_rc_box_release_full(camera, clear_camera);
+}
+
+gboolean camera_config_equal(const CameraConfig *a, const CameraConfig *b) {
+  return g_str_equal(a->name, b->name) && g_str_equal(a->id, b->id) &&
+         g_str_equal(a->uri, b->uri) && g_str_equal(a->file_stamps, b->file_stamps) &&
+         gst_structure_is_equal(a->settings, b->settings);
+}
+
+GstElement *camera_config_make_element(const CameraConfig *camera) {
+  GstElement *watch = gst_object_ref_sink(gst_element_factory_make("nppwatch", NULL));
+  settings_apply(camera->settings, watch);
+  return watch;
 }
 
 /* ---- Settings ---- */
@@ -40,9 +65,9 @@ static GList *read_certificates(const char *path, GError **error) {
   return certificates;
 }
 
-static gboolean check_certificates(const char *path, GError **error) {
+gboolean config_check_certificates(const char *path, GError **error) {
   g_autolist(GTlsCertificate) certificates = read_certificates(path, error);
-  return certificates != NULL;
+  return certificates || settings_keep_secret(path, error);
 }
 
 gboolean config_parse_setting(Settings *settings, const char *name, const char *text,
@@ -52,15 +77,25 @@ gboolean config_parse_setting(Settings *settings, const char *name, const char *
     return settings_parse(settings, name, text, error);
   if (is_mode && !device_parse_mode(text, &(DeviceMode){0}, error))
     return FALSE;
-  if (!is_mode && *text && !check_certificates(text, error))
-    return settings_keep_secret(text, error);
+  if (!is_mode && *text && !config_check_certificates(text, error))
+    return FALSE;
   gst_structure_set(settings->values, name, G_TYPE_STRING, *text ? text : NULL, NULL);
   return TRUE;
+}
+
+static gint64 stamp_of(const char *path) {
+  GStatBuf status;
+  if (!path || g_stat(path, &status) != 0)
+    return 0;
+  return status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
 }
 
 static gboolean load_own_settings(CameraConfig *camera, GError **error) {
   const char *mode = gst_structure_get_string(camera->settings, "mode");
   const char *path = gst_structure_get_string(camera->settings, "certificate");
+  camera->file_stamps =
+      g_strdup_printf("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT, stamp_of(path),
+                      stamp_of(gst_structure_get_string(camera->settings, "mask")));
   if (path && !(camera->certificates = read_certificates(path, error)))
     return FALSE;
   return !mode || device_parse_mode(mode, &camera->mode, error);
@@ -119,7 +154,7 @@ static CameraConfig *add_camera(GPtrArray *cameras, const char *name, const GstS
     fail(error, "Another camera has the same name");
     return NULL;
   }
-  CameraConfig *camera = g_new0(CameraConfig, 1);
+  CameraConfig *camera = g_rc_box_new0(CameraConfig);
   camera->name = g_strdup(name);
   camera->settings = gst_structure_copy(settings);
   g_ptr_array_add(cameras, camera);
@@ -144,10 +179,17 @@ static gboolean read_key(const ConfigFile *file, const char *name, const char *v
     *uri = address_to_uri(value, file->folder, error);
     return *uri != NULL;
   }
+  Option option = option_find(name);
+  if (option < OPTIONS && uri)
+    return fail(error, "It is for the whole watcher, so it belongs in [defaults]");
   gboolean is_path =
+      option_is_path(option) ||
       g_strv_contains((const char *const[]){"mask", "certificate", "view-location", NULL}, name);
   g_autofree char *path = is_path && *value ? g_canonicalize_filename(value, file->folder) : NULL;
-  return config_parse_setting(settings, name, path ? path : value, error);
+  if (option == OPTIONS)
+    return config_parse_setting(settings, name, path ? path : value, error);
+  options_set(file->watcher, option, path ? path : value);
+  return TRUE;
 }
 
 /* Comments are not cut off, since a password or a file's name may hold the same characters. */
@@ -189,7 +231,7 @@ static gboolean read_group(const ConfigFile *file, const char *group, GstStructu
                       : fail(error, "It is given twice; do two groups have this name?");
     if (!ok) {
       blame_comment(value, error);
-      if (g_str_equal(name, "uri") || settings_has(&settings, name))
+      if (g_str_equal(name, "uri") || option_find(name) < OPTIONS || settings_has(&settings, name))
         g_prefix_error(error, "key \"%s\": ", *key);
       else
         name_key(file, *key, value, error);
@@ -248,8 +290,8 @@ static gboolean load_lines(const ConfigFile *file, GError **error) {
   return fail(error, "It is not a list of [cameras] with key=value lines");
 }
 
-static gboolean read_file(const char *path, const Settings *options, GPtrArray *cameras,
-                          GError **error) {
+static gboolean read_file(const char *path, const Settings *options, Options *watcher,
+                          GPtrArray *cameras, GError **error) {
   g_autofree char *text = NULL;
   gsize length = 0;
   if (!g_file_get_contents(path, &text, &length, error))
@@ -262,7 +304,7 @@ static gboolean read_file(const char *path, const Settings *options, GPtrArray *
   g_autofree char *folder = g_path_get_dirname(absolute);
   size_t start = g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
   g_auto(GStrv) lines = g_regex_split_simple("\\h*(?:\\r*\\n|\\r)\\h*", text + start, 0, 0);
-  const ConfigFile file = {keys, lines, folder, options};
+  const ConfigFile file = {keys, lines, folder, options, watcher};
   if (load_lines(&file, error) && read_groups(&file, cameras, error))
     return TRUE;
   g_prefix_error(error, "%s: ", path);
@@ -293,15 +335,17 @@ static gboolean add_addresses(GPtrArray *cameras, char **addresses, const Settin
 }
 
 GPtrArray *config_load(const char *path, char **addresses, const Settings *options,
-                       GError **error) {
-  g_autoptr(GPtrArray) cameras = g_ptr_array_new_with_free_func(camera_config_free);
-  if (path && !read_file(path, options, cameras, error))
+                       Options *watcher, GError **error) {
+  g_autoptr(GPtrArray) cameras =
+      g_ptr_array_new_with_free_func((GDestroyNotify)camera_config_unref);
+  if (path && !read_file(path, options, watcher, cameras, error))
     return NULL;
   if (addresses && !add_addresses(cameras, addresses, options, error))
     return NULL;
   for (guint i = 0; i < cameras->len; i++)
     if (!load_own_settings(cameras->pdata[i], error))
       return NULL;
+  naming_identify(cameras);
   return g_steal_pointer(&cameras);
 }
 

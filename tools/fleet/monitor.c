@@ -8,9 +8,6 @@
 
 /* Long enough to even out the bursts in which frames cross a network. */
 #define RATE_PERIOD (2 * GST_SECOND)
-/* nppwatch raises tampering within this many times `min-duration`, and a few surveys. */
-#define CONFIRMING_DURATIONS 3
-#define CONFIRMING_TIME (3 * GST_SECOND)
 
 typedef struct {
   int kind;
@@ -22,7 +19,8 @@ typedef struct {
 
 /* Times are of the monotonic clock, so that setting the date raises no event. */
 struct Monitor {
-  EventLog *log;
+  const CameraConfig *camera;
+  Publisher publisher;
   GstClockTime time_to_confirm;
 
   GMutex lock;
@@ -41,14 +39,15 @@ static gint64 to_wall_clock(GstClockTime time) {
   return g_get_real_time() - GST_CLOCK_DIFF(time, gst_npp_now()) / GST_USECOND;
 }
 
-Monitor *monitor_new(const char *camera, GstClockTime timeout, GstClockTime min_duration,
-                     EventLog *log) {
+Monitor *monitor_new(const CameraConfig *camera, GstClockTime timeout, GstClockTime time_to_confirm,
+                     Publisher publisher) {
   Monitor *monitor = g_new0(Monitor, 1);
   g_mutex_init(&monitor->lock);
   monitor->silence.timeout = timeout;
-  monitor->log = log;
-  monitor->time_to_confirm = CONFIRMING_DURATIONS * min_duration + CONFIRMING_TIME;
-  monitor->status = (CameraStatus){.camera = camera, .lag = NAN};
+  monitor->camera = camera;
+  monitor->publisher = publisher;
+  monitor->time_to_confirm = time_to_confirm;
+  monitor->status = (CameraStatus){.camera = camera->name, .lag = NAN};
   monitor->open_events = g_array_new(FALSE, FALSE, sizeof(OpenEvent));
   monitor->silence.since = monitor->rate_since = gst_npp_now();
   return monitor;
@@ -94,7 +93,9 @@ static void record(Monitor *monitor, const GstStructure *event, GstClockTime tim
       }
     }
   }
-  event_log_write(monitor->log, wall_clock, monitor->status.camera, event);
+  const CameraEvent published = {monitor->camera, wall_clock, kind,
+                                 monitor->status.events[kind].open > 0, event};
+  monitor->publisher.publish(&published, monitor->publisher.data);
 }
 
 static GstStructure *new_event(int kind, const char *state, const char *reason) {
@@ -207,13 +208,26 @@ static gboolean continues_tampering(Monitor *monitor, const GstStructure *event)
   return FALSE;
 }
 
+gboolean monitor_is_new_fault(Monitor *monitor, const GstStructure *event) {
+  int kind = kind_of(event);
+  GST_NPP_HOLD(&monitor->lock);
+  return monitor->is_connected && result_is_start(event) && kind < WATCH_FAULTS &&
+         !monitor->status.events[kind].open;
+}
+
 /* Counted back from the latest frame, since a camera's clock drifts from ours over the days. */
-void monitor_event(Monitor *monitor, const GstStructure *event) {
+GstClockTimeDiff monitor_get_age(Monitor *monitor, const GstStructure *event) {
   GST_NPP_HOLD(&monitor->lock);
   GstClockTime running_time = result_time(event, "running-time");
-  GstClockTimeDiff age = 0;
-  if (GST_CLOCK_TIME_IS_VALID(running_time) && GST_CLOCK_TIME_IS_VALID(monitor->last_running_time))
-    age = GST_CLOCK_DIFF(running_time, monitor->last_running_time);
+  if (!GST_CLOCK_TIME_IS_VALID(running_time) ||
+      !GST_CLOCK_TIME_IS_VALID(monitor->last_running_time))
+    return 0;
+  return GST_CLOCK_DIFF(running_time, monitor->last_running_time);
+}
+
+void monitor_event(Monitor *monitor, const GstStructure *event) {
+  GstClockTimeDiff age = monitor_get_age(monitor, event);
+  GST_NPP_HOLD(&monitor->lock);
   if (!monitor->is_connected || continues_tampering(monitor, event))
     return;
   GstClockTime time = MAX((GstClockTimeDiff)monitor->silence.since - age, 0);
@@ -249,6 +263,14 @@ ConnectionHealth monitor_get_health(Monitor *monitor) {
       .silence = gst_npp_now() - MAX(monitor->silence.since, monitor->connected_at),
       .lag = monitor->status.lag,
   };
+}
+
+gboolean monitor_has_fault(Monitor *monitor) {
+  GST_NPP_HOLD(&monitor->lock);
+  guint open = 0;
+  for (int kind = 0; kind < WATCH_FAULTS; kind++)
+    open += monitor->status.events[kind].open;
+  return open > 0;
 }
 
 CameraStatus monitor_get_status(Monitor *monitor) {

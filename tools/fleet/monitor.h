@@ -1,9 +1,9 @@
-/* What is known of one camera across its connections: open events, levels and counts. It writes
- * the camera's events to the log, and pairs every start with an end. Any thread may call it. */
+/* What is known of one camera across its connections: open events, levels and counts. It publishes
+ * the camera's events, and pairs every start with an end. Any thread may call it. */
 #pragma once
 
 #include "gst/elements/watch/kinds.h"
-#include "tools/fleet/event-log.h"
+#include "tools/fleet/config.h"
 
 typedef struct {
   const char *camera;
@@ -21,11 +21,26 @@ typedef struct {
   double lag; /* seconds; NaN if absent */
 } CameraStatus;
 
+typedef struct {
+  const CameraConfig *camera;
+  gint64 time; /* microseconds since 1970 */
+  WatchKind kind;
+  gboolean is_open; /* after this one, in any region */
+  const GstStructure *fields;
+} CameraEvent;
+
+/* It is called on the camera's threads, in order, and must not wait. */
+typedef struct {
+  void (*publish)(const CameraEvent *event, gpointer data);
+  gpointer data;
+} Publisher;
+
 typedef struct Monitor Monitor;
 
-/* Borrows the name and the log. */
-Monitor *monitor_new(const char *camera, GstClockTime timeout, GstClockTime min_duration,
-                     EventLog *log);
+/* Borrows the configuration. `time_to_confirm` is the longest that nppwatch takes to raise
+ * tampering. A `timeout` of 0 raises no no-signal. */
+Monitor *monitor_new(const CameraConfig *camera, GstClockTime timeout, GstClockTime time_to_confirm,
+                     Publisher publisher);
 void monitor_free(Monitor *monitor);
 
 /* Frames and events count only between these two. Disconnecting ends the picture's open events,
@@ -38,7 +53,10 @@ void monitor_stop(Monitor *monitor);
 /* A frame is about to be measured, `lag` seconds late; NaN if that is not known. */
 void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag);
 void monitor_figures(Monitor *monitor, const GstStructure *figures, const char *decoder);
-/* A message of nppwatch. */
+/* These three take a message of nppwatch: whether it starts a fault that is not open yet, and how
+ * long before the latest frame it is dated. */
+gboolean monitor_is_new_fault(Monitor *monitor, const GstStructure *event);
+GstClockTimeDiff monitor_get_age(Monitor *monitor, const GstStructure *event);
 void monitor_event(Monitor *monitor, const GstStructure *event);
 
 /* Several times a second: raises no-signal and updates the rates. `grace` is added to the timeout.
@@ -54,6 +72,8 @@ typedef struct {
 
 /* Of the latest connection. */
 ConnectionHealth monitor_get_health(Monitor *monitor);
+
+gboolean monitor_has_fault(Monitor *monitor);
 
 /* The caller frees `figures`. */
 CameraStatus monitor_get_status(Monitor *monitor);

@@ -26,8 +26,9 @@ void notices_start(void) {
   spool = spool_new(CAPACITY, write_line, NULL, g_free);
 }
 
+/* The spool stays, for threads that have been left behind. */
 void notices_finish(void) {
-  spool_finish(spool, NULL);
+  spool_wait(spool);
 }
 
 void notice_verbatim(const char *line) {

@@ -59,12 +59,28 @@ gboolean spool_push(Spool *spool, gpointer item) {
   return TRUE;
 }
 
-static gboolean drain(Spool *spool, GFunc unwritten) {
+gboolean spool_push_over(Spool *spool, gpointer item) {
+  GST_NPP_HOLD(&spool->lock);
+  gboolean has_room = spool->items.length < spool->capacity;
+  if (!has_room)
+    spool->free_item(g_queue_pop_nth(&spool->items, 1));
+  g_queue_push_tail(&spool->items, item);
+  g_cond_broadcast(&spool->changed);
+  return has_room;
+}
+
+gboolean spool_wait(Spool *spool) {
   gint64 deadline = g_get_monotonic_time() + FINISH_PATIENCE;
   GST_NPP_HOLD(&spool->lock);
   gboolean has_time = TRUE;
   while (spool->items.length > 0 && has_time)
     has_time = g_cond_wait_until(&spool->changed, &spool->lock, deadline);
+  return spool->items.length == 0;
+}
+
+static gboolean drain(Spool *spool, GFunc unwritten) {
+  spool_wait(spool);
+  GST_NPP_HOLD(&spool->lock);
   spool->is_finished = TRUE;
   g_cond_broadcast(&spool->changed);
   if (unwritten)

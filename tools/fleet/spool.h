@@ -12,6 +12,12 @@ Spool *spool_new(guint capacity, GFunc write, gpointer data, GDestroyNotify free
 /* Takes the item. Returns false, and leaves it with the caller, if the spool is full. */
 gboolean spool_push(Spool *spool, gpointer item);
 
+/* Takes the item. Returns false if the oldest that is not being written had to make room. */
+gboolean spool_push_over(Spool *spool, gpointer item);
+
+/* Waits until all is written, for up to two seconds, and returns whether it is. */
+gboolean spool_wait(Spool *spool);
+
 /* Waits until all is written, frees the spool and returns true. If that takes over two seconds, it
  * calls `unwritten`, unless NULL, with each item left, and returns false. The thread is then stuck
  * in `write`, so `data` must stay until the process ends. */

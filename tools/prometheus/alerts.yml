@@ -44,6 +44,14 @@ groups:
         annotations:
           summary: "Watcher {{ $labels.instance }} cannot write its events"
 
+      - alert: WatcherReceiverDown
+        expr: nppstats_receiver_up == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Watcher {{ $labels.instance }} cannot deliver its events by {{ $labels.receiver }}"
+
       - alert: WatcherDown
         expr: up{job="gst-nppstats"} == 0
         for: 1m

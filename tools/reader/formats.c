@@ -146,6 +146,9 @@ GstCaps *format_make_caps(const Frame *frame, AVRational rate) {
   info.fps_d = rate.den * (is_field ? 2 : 1);
   info.colorimetry.range = picture->color_range == AVCOL_RANGE_JPEG ? GST_VIDEO_COLOR_RANGE_0_255
                                                                     : GST_VIDEO_COLOR_RANGE_16_235;
+  GstVideoColorMatrix matrix = gst_video_color_matrix_from_iso(picture->colorspace);
+  if (GST_VIDEO_INFO_IS_YUV(&info) && matrix > GST_VIDEO_COLOR_MATRIX_RGB)
+    info.colorimetry.matrix = matrix;
   GstCaps *caps = gst_video_info_to_caps(&info);
   if (frame->on_gpu)
     gst_caps_set_features(caps, 0, gst_caps_features_from_string("memory:CUDAMemory"));
@@ -156,6 +159,17 @@ GstCaps *format_make_caps(const Frame *frame, AVRational rate) {
                         samples.x_shift, "chroma-y-shift", G_TYPE_INT, samples.y_shift, NULL);
   }
   return caps;
+}
+
+enum AVPixelFormat format_from_caps(const GstCaps *caps) {
+  const GstStructure *fields = gst_caps_get_structure(caps, 0);
+  if (gst_structure_has_field(fields, "samples"))
+    return av_get_pix_fmt(gst_structure_get_string(fields, "samples"));
+  GstVideoFormat format = gst_video_format_from_string(gst_structure_get_string(fields, "format"));
+  for (size_t i = 0; i < G_N_ELEMENTS(same_layouts); i++)
+    if (same_layouts[i].gstreamer == format)
+      return same_layouts[i].ffmpeg;
+  return AV_PIX_FMT_NONE;
 }
 
 static GstBuffer *wrap_planes(const Frame *frame) {

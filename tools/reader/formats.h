@@ -33,5 +33,7 @@ gboolean format_is_measurable(enum AVPixelFormat format);
 const char *format_get_name(enum AVPixelFormat format);
 
 GstCaps *format_make_caps(const Frame *frame, AVRational rate);
+/* Of those caps, or any others of raw video. NONE if FFmpeg has no such layout. */
+enum AVPixelFormat format_from_caps(const GstCaps *caps);
 /* Shares the frame's pixels. */
 GstBuffer *format_make_buffer(const Frame *frame);

@@ -1,18 +1,14 @@
-#include "tools/fleet/server.h"
+#include "tools/fleet/service/server.h"
 
-#include <libsoup/soup.h>
 #include <string.h>
 
 #include "tools/common/text.h"
-#include "tools/fleet/metrics.h"
 
 /* For one request and its answer. It is Prometheus's own default timeout. */
 #define CONNECTION_SECONDS 10
 #define BACKLOG 128
 
 struct Server {
-  GPtrArray *cameras;
-  EventLog *log;
   GSocketService *service;
   SoupServer *http;
   GQueue clients; /* oldest first */
@@ -24,20 +20,18 @@ typedef struct {
   guint timer;
 } Client;
 
-static void on_request(SoupServer *http, SoupServerMessage *message, const char *path,
-                       GHashTable *query, gpointer data) {
-  const Server *server = data;
-  GString *page = metrics_render(server->cameras, server->log);
-  gsize length = page->len;
-  soup_server_message_set_status(message, SOUP_STATUS_OK, NULL);
-  soup_message_headers_replace(soup_server_message_get_response_headers(message), "Connection",
-                               "close");
-  soup_server_message_set_response(message, "text/plain; version=0.0.4; charset=utf-8",
-                                   SOUP_MEMORY_TAKE, g_string_free(page, FALSE), length);
+void server_reply(SoupServerMessage *message, guint status, const char *type, GBytes *body) {
+  soup_server_message_set_status(message, status, NULL);
+  soup_message_headers_replace(soup_server_message_get_response_headers(message), "Content-Type",
+                               type);
+  soup_message_body_append_bytes(soup_server_message_get_response_body(message), body);
+  g_bytes_unref(body);
 }
 
-static void discard_body(SoupServer *http, SoupServerMessage *message, gpointer unused) {
+static void on_request_started(SoupServer *http, SoupServerMessage *message, gpointer unused) {
   soup_message_body_set_accumulate(soup_server_message_get_request_body(message), FALSE);
+  soup_message_headers_replace(soup_server_message_get_response_headers(message), "Connection",
+                               "close");
 }
 
 static void forget_client(gpointer data, GObject *connection) {
@@ -73,7 +67,7 @@ static gboolean on_incoming(GSocketService *service, GSocketConnection *connecti
   return TRUE;
 }
 
-static GSocketAddress *parse_address(const char *text, GError **error) {
+GSocketAddress *server_parse_address(const char *text, GError **error) {
   gboolean is_port = text[strspn(text, "0123456789")] == '\0';
   g_autofree char *full = g_strconcat(is_port ? "127.0.0.1:" : "", text, NULL);
   g_autoptr(GSocketConnectable) host = g_network_address_parse(full, 0, NULL);
@@ -87,20 +81,20 @@ static GSocketAddress *parse_address(const char *text, GError **error) {
 }
 
 /* GIO listens, since the listener of libsoup 3.2 leaks a descriptor for each connection. */
-Server *server_new(const char *address, GPtrArray *cameras, EventLog *log, GError **error) {
+Server *server_new(const char *address, const char *path, SoupServerCallback answer, gpointer data,
+                   GError **error) {
   Server *server = g_new(Server, 1);
-  *server = (Server){cameras, log, g_socket_service_new(), soup_server_new(NULL, NULL)};
+  *server = (Server){g_socket_service_new(), soup_server_new(NULL, NULL)};
   GSocketListener *listener = G_SOCKET_LISTENER(server->service);
   g_socket_listener_set_backlog(listener, BACKLOG);
-  g_autoptr(GSocketAddress) socket = parse_address(address, error);
+  g_autoptr(GSocketAddress) socket = server_parse_address(address, error);
   if (!socket || !g_socket_listener_add_address(listener, socket, G_SOCKET_TYPE_STREAM,
                                                 G_SOCKET_PROTOCOL_TCP, NULL, NULL, error)) {
-    g_prefix_error(error, "--metrics %s: ", address);
     server_free(server);
     return NULL;
   }
-  soup_server_add_handler(server->http, "/metrics", on_request, server, NULL);
-  g_signal_connect(server->http, "request-started", G_CALLBACK(discard_body), NULL);
+  soup_server_add_handler(server->http, path, answer, data, NULL);
+  g_signal_connect(server->http, "request-started", G_CALLBACK(on_request_started), NULL);
   g_signal_connect(server->service, "incoming", G_CALLBACK(on_incoming), server);
   return server;
 }

@@ -1,12 +1,12 @@
-#include "tools/fleet/descriptors.h"
+#include "tools/fleet/service/descriptors.h"
 
 #include <sys/resource.h>
 
 #include "tools/common/text.h"
 #include "tools/fleet/config.h"
-#include "tools/fleet/server.h"
+#include "tools/fleet/service/server.h"
 
-/* For the CUDA driver, the log, GLib's own threads, and plugins while they load. */
+/* For the CUDA driver, the log, the receivers, GLib's own threads, and plugins while they load. */
 #define SHARED_DESCRIPTORS 64
 
 /* What a connection holds, with room for looking up a name or reading a mask. HLS has a connection
@@ -31,7 +31,10 @@ static guint count_open(void) {
 }
 
 gboolean descriptors_reserve(GPtrArray *cameras, GError **error) {
-  guint needed = count_open() + SHARED_DESCRIPTORS + SERVER_MAX_CONNECTIONS;
+  /* Later calls would count the running cameras' too. */
+  static guint at_start;
+  at_start = at_start ? at_start : count_open();
+  guint needed = at_start + SHARED_DESCRIPTORS + 2 * SERVER_MAX_CONNECTIONS;
   for (guint i = 0; i < cameras->len; i++)
     needed += count_for_camera(cameras->pdata[i]);
   struct rlimit limit;

@@ -1,4 +1,4 @@
-#include "tools/fleet/event-log.h"
+#include "tools/fleet/service/event-log.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -7,7 +7,6 @@
 
 #include "gst/results/log.h"
 #include "gst/results/text.h"
-#include "tools/common/result.h"
 #include "tools/common/text.h"
 #include "tools/fleet/notices.h"
 #include "tools/fleet/spool.h"
@@ -23,14 +22,14 @@ struct EventLog {
   atomic_ullong unlogged;
 };
 
-static char *to_json(const GstStructure *line) {
+char *event_to_json(const GstStructure *line) {
   GString *json = g_string_new(NULL);
   gst_npp_text_append_json(json, line);
   return g_string_free(json, FALSE);
 }
 
 static void divert(EventLog *log, const GstStructure *line) {
-  g_autofree char *json = to_json(line);
+  g_autofree char *json = event_to_json(line);
   notice_verbatim(json);
   log->unlogged++;
 }
@@ -56,7 +55,7 @@ static void reopen(EventLog *log) {
 }
 
 static gboolean print_line(const GstStructure *line, GError **error) {
-  g_autofree char *json = to_json(line);
+  g_autofree char *json = event_to_json(line);
   return spool_write_text(STDOUT_FILENO, json) ||
          fail(error, "Standard output: %s", g_strerror(errno));
 }
@@ -76,12 +75,13 @@ static void write_line(gpointer line, gpointer data) {
   g_main_context_wakeup(NULL);
 }
 
-EventLog *event_log_open(const char *path, GError **error) {
+gboolean event_log_check(const char *path, GError **error) {
   const char *extension = path ? strrchr(path, '.') : NULL;
-  if (extension && g_ascii_strcasecmp(extension, ".jsonl") != 0 && !strchr(extension, '/')) {
-    fail(error, "%s: Events are JSON Lines, so the name must end in .jsonl", path);
-    return NULL;
-  }
+  return !extension || g_ascii_strcasecmp(extension, ".jsonl") == 0 || strchr(extension, '/') ||
+         fail(error, "%s: Events are JSON Lines, so the name must end in .jsonl", path);
+}
+
+EventLog *event_log_open(const char *path, GError **error) {
   GstNppLog *file = path ? gst_npp_log_open(path, TRUE, error) : NULL;
   if (path && !file)
     return NULL;
@@ -114,18 +114,8 @@ void event_log_reopen(EventLog *log) {
   submit(log, gst_structure_new_empty("line"));
 }
 
-static GstStructure *new_line(gint64 time, const char *camera, const GstStructure *event) {
-  g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
-  g_autofree char *second = g_date_time_format(date, "%Y-%m-%dT%H:%M:%S");
-  g_autofree char *when = g_strdup_printf("%s.%03dZ", second, (int)(time % G_USEC_PER_SEC / 1000));
-  GstStructure *line =
-      gst_structure_new("line", "time", G_TYPE_STRING, when, "camera", G_TYPE_STRING, camera, NULL);
-  result_override(line, event);
-  return line;
-}
-
-void event_log_write(EventLog *log, gint64 time, const char *camera, const GstStructure *event) {
-  submit(log, new_line(time, camera, event));
+void event_log_write(EventLog *log, const GstStructure *line) {
+  submit(log, gst_structure_copy(line));
 }
 
 gboolean event_log_has_failed(EventLog *log) {

@@ -1,4 +1,4 @@
-#include "tools/fleet/metrics.h"
+#include "tools/fleet/service/metrics.h"
 
 #include <math.h>
 
@@ -107,7 +107,22 @@ static void append_info(GString *page, const CameraStatus *status) {
   append_sample(page, "stream_info", status->camera, labels, 1);
 }
 
-GString *metrics_render(GPtrArray *cameras, EventLog *log) {
+static void append_deliveries(GString *page, const Delivery *deliveries, guint count) {
+  append_header(page, "receiver_up", "gauge",
+                "1 unless the latest attempt to reach the receiver failed.");
+  for (const Delivery *each = deliveries; each < deliveries + count; each++)
+    g_string_append_printf(page, "nppstats_receiver_up{receiver=\"%s\"} %d\n", each->receiver,
+                           each->is_up);
+  append_header(page, "dropped_events_total", "counter",
+                "Events that a receiver refused, or that its queue had no room for.");
+  for (const Delivery *each = deliveries; each < deliveries + count; each++)
+    g_string_append_printf(page,
+                           "nppstats_dropped_events_total{receiver=\"%s\"} %" G_GUINT64_FORMAT "\n",
+                           each->receiver, each->dropped);
+}
+
+GString *metrics_render(GPtrArray *cameras, guint64 unlogged, const Delivery *deliveries,
+                        guint n_deliveries) {
   g_autofree CameraStatus *statuses = g_new(CameraStatus, cameras->len);
   for (guint i = 0; i < cameras->len; i++)
     statuses[i] = monitor_get_status(camera_get_monitor(cameras->pdata[i]));
@@ -125,7 +140,7 @@ GString *metrics_render(GPtrArray *cameras, EventLog *log) {
   }
   append_header(page, "unlogged_events_total", "counter",
                 "Lines that did not reach the log, because it was blocked or failed.");
-  g_string_append_printf(page, "nppstats_unlogged_events_total %" G_GUINT64_FORMAT "\n",
-                         event_log_count_unlogged(log));
+  g_string_append_printf(page, "nppstats_unlogged_events_total %" G_GUINT64_FORMAT "\n", unlogged);
+  append_deliveries(page, deliveries, n_deliveries);
   return page;
 }
