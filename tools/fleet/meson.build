@@ -37,6 +37,7 @@ command_sources += files(
   'service/webhook.c',
 )
 
+command_deps += dependency('libjpeg', required: get_option('tools'), disabler: true)
 command_deps += dependency('libmosquitto', version: '>= 2.0', required: get_option('tools'),
   disabler: true)
 

@@ -1,11 +1,15 @@
 #include "tools/fleet/pictures/jpeg.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+/* It needs those first. */
+#include <jpeglib.h>
+
 #include "tools/reader/formats.h"
 #include "tools/reader/scaler.h"
 
 #define LONGEST_SIDE 960.0
-/* FFmpeg's quantiser, from 2 to 31. */
-#define COARSENESS 5
+#define QUALITY 80
 
 /* For the few layouts that only GStreamer knows. It changes `info`. */
 static GstBuffer *convert_to_rgb(GstBuffer *input, GstVideoInfo *info) {
@@ -51,36 +55,38 @@ static AVFrame *borrow(const GstVideoFrame *mapped, enum AVPixelFormat format,
   return picture;
 }
 
-/* By way of RGB, since JPEG has a matrix of its own. */
 static gboolean shrink(Frame *frame, double width, double height) {
   double scale = MIN(LONGEST_SIDE / MAX(width, height), 1);
   Shape small = {MAX((int)(width * scale + 0.5), 1), MAX((int)(height * scale + 0.5), 1),
-                 AV_PIX_FMT_BGR0, AVCOL_RANGE_JPEG, AVCOL_SPC_RGB};
-  Shape plain = {small.width, small.height, AV_PIX_FMT_YUV420P, AVCOL_RANGE_JPEG,
-                 AVCOL_SPC_BT470BG};
+                 AV_PIX_FMT_RGB24, AVCOL_RANGE_JPEG, AVCOL_SPC_RGB};
   Scaler scaler = {0};
-  gboolean ok =
-      scaler_convert(&scaler, frame, small, NULL) && scaler_convert(&scaler, frame, plain, NULL);
+  gboolean ok = scaler_convert(&scaler, frame, small, NULL);
   scaler_clear(&scaler);
   return ok;
 }
 
-static GBytes *encode(AVFrame *picture) {
-  g_autoptr(AVPacket) packet = av_packet_alloc();
-  AVCodecContext *encoder = avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_MJPEG));
-  encoder->width = picture->width;
-  encoder->height = picture->height;
-  encoder->pix_fmt = picture->format;
-  encoder->color_range = picture->color_range;
-  encoder->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
-  encoder->time_base = (AVRational){1, 1};
-  encoder->flags |= AV_CODEC_FLAG_QSCALE;
-  picture->quality = COARSENESS * FF_QP2LAMBDA;
-  gboolean ok = avcodec_open2(encoder, NULL, NULL) == 0 &&
-                avcodec_send_frame(encoder, picture) == 0 &&
-                avcodec_receive_packet(encoder, packet) == 0;
-  avcodec_free_context(&encoder);
-  return ok ? g_bytes_new(packet->data, packet->size) : NULL;
+static GBytes *encode(const AVFrame *picture) {
+  struct jpeg_error_mgr errors;
+  struct jpeg_compress_struct encoder = {.err = jpeg_std_error(&errors)};
+  unsigned char *bytes = NULL;
+  unsigned long size = 0;
+  jpeg_create_compress(&encoder);
+  jpeg_mem_dest(&encoder, &bytes, &size);
+  encoder.image_width = picture->width;
+  encoder.image_height = picture->height;
+  encoder.input_components = 3;
+  encoder.in_color_space = JCS_RGB;
+  jpeg_set_defaults(&encoder);
+  jpeg_set_quality(&encoder, QUALITY, TRUE);
+  jpeg_start_compress(&encoder, TRUE);
+  for (ptrdiff_t row = 0; row < picture->height; row++)
+    jpeg_write_scanlines(&encoder, &(JSAMPROW){picture->data[0] + row * picture->linesize[0]}, 1);
+  jpeg_finish_compress(&encoder);
+  jpeg_destroy_compress(&encoder);
+  /* Its buffer may be twice as large, and pictures are kept for long. */
+  GBytes *jpeg = g_bytes_new(bytes, size);
+  free(bytes);
+  return jpeg;
 }
 
 GBytes *jpeg_from_frame(GstBuffer *frame, const GstCaps *caps) {
