@@ -1,6 +1,7 @@
 command_deps = [
   dependency('cairo', required: get_option('tools'), disabler: true),
   dependency('libsoup-3.0', required: get_option('tools'), disabler: true),
+  dependency('gstreamer-sdp-1.0', required: get_option('tools'), disabler: true),
   dependency('gstreamer-pbutils-1.0', required: get_option('tools'), disabler: true),
 ]
 

@@ -150,7 +150,9 @@ static gboolean add_source(Connection *connection, GstPad *input, gboolean use_n
 static gboolean connection_open(Connection *connection, gboolean use_nvdec, GError **error) {
   Camera *camera = connection->camera;
   connection->pipeline = pipeline_new(on_result, connection);
-  connection->watch = pipeline_add(connection->pipeline, NULL, "nppwatch");
+  /* Its name is a field of the meta, which GLib keeps for good, so it is the same each time. */
+  connection->watch = gst_element_factory_make("nppwatch", "watch");
+  gst_bin_add(GST_BIN(connection->pipeline), connection->watch);
   g_object_set(pipeline_add(connection->pipeline, connection->watch, "fakesink"),
                "enable-last-sample", FALSE, NULL);
   settings_apply(camera->config->settings, connection->watch);

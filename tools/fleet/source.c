@@ -1,6 +1,7 @@
 #include "tools/fleet/source.h"
 
 #include <gst/pbutils/pbutils.h>
+#include <gst/sdp/sdp.h>
 #include <string.h>
 
 #include "gst/locking.h"
@@ -198,10 +199,22 @@ static gboolean on_select_stream(GstElement *rtspsrc, guint index, GstCaps *caps
   return wanted;
 }
 
+/* Each SSRC that is announced becomes the name of a field, which GLib keeps for good, and a camera
+ * draws a new one for each connection. They serve only to keep several streams in step. */
+static void forget_ssrcs(GstElement *rtspsrc, GstSDPMessage *description, gpointer unused) {
+  for (guint m = 0; m < description->medias->len; m++) {
+    GstSDPMedia *media = &g_array_index(description->medias, GstSDPMedia, m);
+    for (guint i = gst_sdp_media_attributes_len(media); i-- > 0;)
+      if (g_str_equal(gst_sdp_media_get_attribute(media, i)->key, "ssrc"))
+        gst_sdp_media_remove_attribute(media, i);
+  }
+}
+
 static void on_source_setup(GstElement *bin, GstElement *element, Source *source) {
   if (!g_str_equal(GST_OBJECT_NAME(gst_element_get_factory(element)), "rtspsrc"))
     return;
   g_signal_connect(element, "select-stream", G_CALLBACK(on_select_stream), source);
+  g_signal_connect(element, "on-sdp", G_CALLBACK(forget_ssrcs), NULL);
   g_object_set(element, "latency", RTSP_LATENCY_MS, NULL);
   /* A lost UDP packet smears the picture, which would then be measured. */
   if (gst_uri_has_protocol(source->options.uri, "rtsp"))

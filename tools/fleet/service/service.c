@@ -1,5 +1,6 @@
 #include "tools/fleet/service/service.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include "tools/common/result.h"
@@ -14,12 +15,13 @@
 #include "tools/fleet/service/webhook.h"
 
 #define TICK_MILLISECONDS 500
+#define TICKS_PER_TRIM 120
 
 struct Service {
   const Arguments *arguments;
   Options options; /* those in force */
   Roster *roster;
-  guint timer;
+  guint timer, ticks;
   EventLog *log;
   Web web;
   /* These may be NULL, as may the history. */
@@ -78,7 +80,10 @@ static void answer_metrics(SoupServer *http, SoupServerMessage *message, const c
 
 /* It also wakes the main context, for cameras that are slow to leave. */
 static gboolean on_tick(gpointer data) {
-  const Service *service = data;
+  Service *service = data;
+  /* Each connection has new threads, so in time every arena of malloc would keep its own peak. */
+  if (++service->ticks % TICKS_PER_TRIM == 0)
+    malloc_trim(0);
   GPtrArray *cameras = roster_get_cameras(service->roster);
   for (guint i = 0; service->mqtt && i < cameras->len; i++)
     mqtt_attend(service->mqtt, cameras->pdata[i]);
