@@ -1,6 +1,7 @@
 """watch with a webhook: order, retries, and receivers that are slow or dead."""
 
 import json
+import signal
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -66,6 +67,22 @@ class Webhook(SceneTest):
         )
         self.terminate(watcher.process)
         self.assertEqual([post[3]["state"] for post in posts], ["start"] * 5 + ["end"])
+
+    def test_a_watcher_that_is_stopped_tries_each_receiver_once_more(self):
+        broker = Broker(self)
+        option, posts = self.receive(*[503] * 4)
+        self.show("black")
+        watcher = self.watch(
+            {"defaults": QUICK | {"mqtt": broker.uri}, "gate": self.camera}, option
+        )
+        self.wait_for("a long rest", lambda: len(posts) == 4)
+        watcher.process.send_signal(signal.SIGSTOP)
+        broker.start()
+        watcher.process.send_signal(signal.SIGCONT)
+        self.terminate(watcher.process)
+        broker.flush()
+        self.assertEqual(broker.events("gate"), self.lines("log"))
+        self.assertEqual([post[3] for post in posts[4:]], self.lines("log"))
 
     def test_a_silent_receiver_delays_no_other(self):
         broker = Broker(self).start()

@@ -161,7 +161,9 @@ static const char *explain(const Session *session, int code) {
 static gpointer run(gpointer data) {
   Broker *broker = data;
   g_autofree char *last_problem = NULL;
-  for (guint failures = 1; !broker->is_closing; failures++) {
+  /* Closing cuts a rest short for one more attempt. Only closing ends a session well. */
+  for (guint failures = 1, is_last = FALSE; !is_last; failures++) {
+    is_last = broker->is_closing;
     Session session = {broker, .answer = -1};
     session.client = mosquitto_new(broker->options.client, true, &session);
     int code = open_session(&session);
@@ -173,6 +175,7 @@ static gpointer run(gpointer data) {
       broker->is_up = TRUE;
       code = run_session(&session);
     }
+    is_last |= !code;
     const char *problem = code ? explain(&session, code) : NULL;
     if (problem && g_strcmp0(problem, last_problem) != 0)
       notice("MQTT: %s; trying again", problem);

@@ -14,8 +14,9 @@
 
 struct Webhook {
   GUri *uri;
-  Spool *spool; /* of GBytes */
-  GCancellable *closing;
+  Spool *spool;           /* of GBytes */
+  GCancellable *hurrying; /* each event that is left gets one more attempt */
+  GCancellable *closing;  /* and then none */
   atomic_bool is_up;
   atomic_ullong dropped;
 };
@@ -51,10 +52,10 @@ static void report_failure(guint status, const GError *error) {
 }
 
 static void rest(Webhook *webhook, int seconds) {
-  GPollFD closing;
-  g_cancellable_make_pollfd(webhook->closing, &closing);
-  g_poll(&closing, 1, seconds * 1000);
-  g_cancellable_release_fd(webhook->closing);
+  GPollFD hurry;
+  g_cancellable_make_pollfd(webhook->hurrying, &hurry);
+  g_poll(&hurry, 1, seconds * 1000);
+  g_cancellable_release_fd(webhook->hurrying);
 }
 
 static void deliver(gpointer json, gpointer data) {
@@ -62,6 +63,7 @@ static void deliver(gpointer json, gpointer data) {
   guint failures = 0, refusals = 0;
   while (!g_cancellable_is_cancelled(webhook->closing)) {
     g_autoptr(GError) error = NULL;
+    gboolean is_last = g_cancellable_is_cancelled(webhook->hurrying);
     guint status = send_once(webhook, json, &error);
     gboolean was_up = atomic_exchange(&webhook->is_up, SOUP_STATUS_IS_SUCCESSFUL(status));
     if (webhook->is_up && !was_up)
@@ -70,7 +72,7 @@ static void deliver(gpointer json, gpointer data) {
       return;
     if (was_up && !g_cancellable_is_cancelled(webhook->closing))
       report_failure(status, error);
-    if (!is_unavailable(status) && ++refusals == MAX_REFUSALS)
+    if (is_last || (!is_unavailable(status) && ++refusals == MAX_REFUSALS))
       break;
     rest(webhook, delivery_get_delay(++failures));
   }
@@ -79,18 +81,21 @@ static void deliver(gpointer json, gpointer data) {
 
 Webhook *webhook_new(GUri *uri) {
   Webhook *webhook = g_new(Webhook, 1);
-  *webhook = (Webhook){g_uri_ref(uri), .closing = g_cancellable_new(), .is_up = TRUE};
+  *webhook = (Webhook){g_uri_ref(uri), .hurrying = g_cancellable_new(),
+                       .closing = g_cancellable_new(), .is_up = TRUE};
   webhook->spool = spool_new(DELIVERY_MAX_WAITING, deliver, webhook, (GDestroyNotify)g_bytes_unref);
   return webhook;
 }
 
 void webhook_close(Webhook *webhook) {
+  g_cancellable_cancel(webhook->hurrying);
   spool_wait(webhook->spool);
   g_cancellable_cancel(webhook->closing);
   if (!spool_finish(webhook->spool, NULL))
     return;
   if (webhook->dropped > 0)
     notice("Webhook: %llu events were not delivered", (unsigned long long)webhook->dropped);
+  g_object_unref(webhook->hurrying);
   g_object_unref(webhook->closing);
   g_uri_unref(webhook->uri);
   g_free(webhook);
