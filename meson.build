@@ -1,7 +1,7 @@
 project('gst-nppstats', 'c',
   version: '0.2.0',
   license: 'LGPL-2.1-or-later',
-  meson_version: '>= 1.0',
+  meson_version: '>= 0.61',
   default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
 )
 
@@ -14,6 +14,7 @@ add_project_arguments('-Wno-unused-parameter', '-Wno-missing-field-initializers'
   '-Wmissing-prototypes', '-Wvla', language: 'c')
 
 glib_dep = dependency('glib-2.0', version: '>= 2.72')
+dl_dep = cc.find_library('dl', required: false)
 math_dep = cc.find_library('m', required: false)
 project_includes = include_directories('.', 'include')
 
@@ -32,7 +33,9 @@ endif
 parts = [['CUDA backend', have_cuda, '-Dcuda and nvcc 12.0 or later']]
 if get_option('plugin').allowed()
   parts += [
-    ['CUDAMemory', gst_cuda_dep.found(), 'the CUDA backend and the headers of gst-plugins-bad'],
+    ['CUDAMemory', gst_cuda_dep.found(),
+      'the CUDA backend and the headers of gst-plugins-bad 1.22 or later'],
+    ['DeepStream', have_deepstream, '-Ddeepstream, the CUDA backend and the headers of DeepStream'],
     ['Analytics meta', gst_analytics_dep.found(),
       '-Danalytics and the headers of gst-plugins-bad 1.24 or later'],
     ['nppoverlay', have_overlay, '-Doverlay and Cairo'],

@@ -15,9 +15,15 @@ if not have_cuda
   subdir_done()
 endif
 
+wanted_gpus = get_option('gpu_architectures')
+if wanted_gpus == ['auto']
+  wanted_gpus = ['75', '80', '90', '100', '120']
+  # Unlike the other 8.x GPUs, Jetson Orin does not run the machine code of 8.0.
+  wanted_gpus += host_machine.cpu_family() == 'aarch64' ? ['87'] : []
+endif
 known_gpus = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
 nvcc_args = ['-gencode=arch=compute_75,code=compute_75']
-foreach gpu : get_option('gpu_architectures')
+foreach gpu : wanted_gpus
   if 'sm_' + gpu in known_gpus
     nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(gpu)
   endif
@@ -46,4 +52,4 @@ cuda_sources = [
   files('cells.c', 'driver.c', 'engine.c', 'enqueue.c', 'job.c', 'schedule.c', 'staging.c'),
   fatbin_source,
 ]
-cuda_deps = [cuda_headers_dep.partial_dependency(compile_args: true), dependency('dl')]
+cuda_deps = [cuda_headers_dep.partial_dependency(compile_args: true), dl_dep]

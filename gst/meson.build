@@ -1,4 +1,4 @@
-gst_dep = dependency('gstreamer-1.0', version: '>= 1.22')
+gst_dep = dependency('gstreamer-1.0', version: '>= 1.20')
 gst_base_dep = dependency('gstreamer-base-1.0')
 gst_video_dep = dependency('gstreamer-video-1.0')
 png_dep = dependency('libpng')
@@ -22,8 +22,11 @@ plugin_deps = [nppstats_dep, gst_dep, gst_base_dep, gst_video_dep, png_dep, gst_
   math_dep]
 plugin_args = gst_analytics_dep.found() ? ['-DHAVE_GST_ANALYTICS'] : []
 
+have_deepstream = false
+
+# GStreamer has its CUDA library from 1.22. The CUDA backend works without it.
 gst_cuda_dep = dependency('', required: false)
-if have_cuda
+if have_cuda and gst_dep.version().version_compare('>= 1.22')
   gst_cuda_dep = dependency('gstreamer-cuda-1.0', required: get_option('cuda'))
 endif
 if gst_cuda_dep.found()

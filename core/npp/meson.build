@@ -1,6 +1,6 @@
 libnppstats_npp = shared_library('nppstats-npp', 'call.c', 'functions.c', 'stream.c',
   c_args: '-DG_LOG_DOMAIN="nppstats-npp"',
-  dependencies: [nppstats_dep, dependency('dl')],
+  dependencies: [nppstats_dep, dl_dep],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   # Its users link only this library, which then has to find libnppstats under any prefix.

@@ -5,7 +5,7 @@ rig_args = plugin_args
 rig_deps = [gst_check_dep, gst_app_dep, gst_video_dep, gst_analytics_dep, png_dep, math_dep]
 if gst_cuda_dep.found()
   rig_args += ['-DHAVE_GST_CUDA', '-DGST_USE_UNSTABLE_API']
-  rig_deps += [gst_cuda_dep, cuda_headers_dep, dependency('dl')]
+  rig_deps += [gst_cuda_dep, cuda_headers_dep, dl_dep]
 endif
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'gpu.c', 'oracle.c', 'paths.c', 'rig.c',
@@ -18,7 +18,7 @@ rig_dep = declare_dependency(
 element_variables = {'GST_PLUGIN_PATH': meson.project_build_root() / 'gst'}
 element_env = environment(element_variables +
   {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'})
-if gst_cuda_dep.found()
+if have_cuda
   # The stand-in driver changes what nvcodec registers, so it gets a registry of its own.
   element_fake_env = environment(element_variables + {
     'GST_REGISTRY': meson.current_build_dir() / 'registry-fake-cuda.bin',

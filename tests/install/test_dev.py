@@ -70,7 +70,9 @@ class Dev(unittest.TestCase):
         self.assertIn("y mean 140.00", done.stdout)
         self.assertRegex(done.stderr, "CUDA backend *: no; needs")
         self.assertRegex(done.stderr, "Analytics meta *: (yes|no; needs)")
-        self.assertEqual(self.options("cuda", "tests"), ["disabled", "disabled"])
+        self.assertEqual(
+            self.options("cuda", "tests", "deepstream"), ["disabled", "disabled", "auto"]
+        )
         self.assertIn("libavformat-dev", self.installed())
         self.assertFalse({HEADERS_OF_BAD, "g++", "gstreamer1.0-libav"} & set(self.installed()))
 
@@ -87,9 +89,9 @@ class Dev(unittest.TestCase):
                 self.options("cuda", "gpu_architectures", "tests"), ["auto", [], "enabled"]
             )
 
-    def test_the_headers_of_analytics_meta_are_installed_where_gstreamer_has_them(self):
-        for status, wanted in (1, HAS_NVCC), (0, True):
-            self.stand_in("pkg-config", f"exit {status}")
+    def test_the_headers_of_bad_are_installed_where_they_have_cuda_memory_or_analytics_meta(self):
+        for minor, wanted in (20, False), (22, HAS_NVCC), (24, True):
+            self.stand_in("pkg-config", f'[ "${{1#--atleast-version=1.}}" -le {minor} ]')
             self.dev("packages")
             self.assertEqual(HEADERS_OF_BAD in self.installed(), wanted)
 

@@ -1,4 +1,4 @@
-npp_harness_deps = [nppstats_dep, dependency('dl')]
+npp_harness_deps = [nppstats_dep, dl_dep]
 if have_cuda
   npp_harness_deps += cuda_headers_dep
 endif

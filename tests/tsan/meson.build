@@ -1,5 +1,5 @@
 shared_module('glib-sync', 'glib-sync.c',
-  dependencies: [glib_dep.partial_dependency(compile_args: true), dependency('dl')],
+  dependencies: [glib_dep.partial_dependency(compile_args: true), dl_dep],
   override_options: 'b_sanitize=none',
 )
 canary = executable('canary', 'canary.c', dependencies: dependency('gstreamer-1.0'))
