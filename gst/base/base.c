@@ -237,7 +237,7 @@ static gboolean renew_report(Self *self, const GstNppGeometry *geometry, GError 
   stream->report = report;
   if (self->klass->columns)
     return TRUE;
-  g_autoptr(GPtrArray) columns = gst_npp_report_list_columns(report, geometry);
+  g_autoptr(GPtrArray) columns = gst_npp_report_list_columns(report, geometry, (GstNppOrigin){0});
   return gst_npp_output_expect(&self->output, (const char *const *)columns->pdata, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gst/video/geometry.h"
+#include "gst/video/origin.h"
 
 typedef struct {
   guint64 index; /* among the input frames, measured or not */
@@ -10,7 +11,8 @@ typedef struct {
 
 typedef struct {
   GstNppTimes times;
-  const GstVideoInfo *info; /* from the caps */
+  GstNppOrigin origin;
+  const GstVideoInfo *info; /* from the caps, or from the frame's own surface */
   const GstNppGeometry *geometry;
   GArray *detections; /* GstNppRegion */
   guint n_images;     /* the first of the geometry's, which were due */
@@ -22,7 +24,9 @@ typedef struct {
   gboolean paired;      /* and whether it did */
   GstClockTime ref_timestamp;
 
+  /* The frames of a batch share a job, so read it only through the functions below. */
   NppStatsJob *job;
+  guint first_image;
 } GstNppFrame;
 
 static inline guint gst_npp_frame_count_regions(const GstNppFrame *frame) {
@@ -39,18 +43,29 @@ static inline const GstNppRegion *gst_npp_frame_region(const GstNppFrame *frame,
 static inline const NppStatsTotals *gst_npp_frame_totals(const GstNppFrame *frame, guint component,
                                                          guint area) {
   const GstNppComponent *place = &frame->geometry->components[component];
-  return nppstats_get_totals(frame->job, place->image, area, place->channel);
+  return nppstats_get_totals(frame->job, frame->first_image + place->image, area, place->channel);
 }
 
 /* A count for each of the 2^depth code values, or NULL. */
 static inline const uint32_t *gst_npp_frame_bins(const GstNppFrame *frame, guint component,
                                                  guint area) {
   const GstNppComponent *place = &frame->geometry->components[component];
-  return nppstats_get_bins(frame->job, place->image, area, place->channel);
+  return nppstats_get_bins(frame->job, frame->first_image + place->image, area, place->channel);
+}
+
+static inline NppStatsCells gst_npp_frame_area_totals(const GstNppFrame *frame, guint component) {
+  const GstNppComponent *place = &frame->geometry->components[component];
+  return nppstats_get_area_totals(frame->job, frame->first_image + place->image, place->channel);
+}
+
+/* One map of one of the geometry's images, or NULL. */
+static inline const NppStatsCells *gst_npp_frame_map(const GstNppFrame *frame, guint image,
+                                                     guint map, guint channel) {
+  return nppstats_get_cells(frame->job, frame->first_image + image, map, channel);
 }
 
 /* NULL without a map. */
 static inline const NppStatsCells *gst_npp_frame_cells(const GstNppFrame *frame, guint component) {
   const GstNppComponent *place = &frame->geometry->components[component];
-  return nppstats_get_cells(frame->job, place->image, 0, place->channel);
+  return gst_npp_frame_map(frame, place->image, 0, place->channel);
 }

@@ -345,6 +345,7 @@ const GstNppFrame *gst_npp_meter_submit(GstNppMeter *meter, const GstNppInput *i
   GArray *detections = g_array_set_size(slot->frame.detections, 0);
   gboolean paired = partner && partner->buffer;
   slot->frame = (GstNppFrame){times,
+                              {0},
                               &meter->info,
                               geometry,
                               detections,

@@ -55,8 +55,7 @@ static NppStatsCells gather(const GstNppFrame *frame, guint component, size_t le
   const NppStatsCells *map = n_mapped ? gst_npp_frame_cells(frame, component) : NULL;
   if (map && n_mapped == length)
     return *map;
-  const GstNppComponent *place = &frame->geometry->components[component];
-  NppStatsCells areas = nppstats_get_area_totals(frame->job, place->image, place->channel);
+  NppStatsCells areas = gst_npp_frame_area_totals(frame, component);
   NppStatsCells cells = {length};
   for (guint t = 0; t < G_N_ELEMENTS(totals); t++, scratch += length) {
     if (!map && ARRAY(&areas, t)) {

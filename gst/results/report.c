@@ -1,6 +1,7 @@
 #include "gst/results/report.h"
 
 #include "gst/failure.h"
+#include "gst/results/origin.h"
 #include "gst/results/regions.h"
 
 struct GstNppReport {
@@ -97,6 +98,7 @@ static void add_levels(const GstNppReport *report, GstNppRecord *record) {
 static void add_heading(const GstNppReport *report, const GstNppFrame *frame,
                         GstNppRecord *record) {
   const GstNppGeometry *geometry = frame->geometry;
+  gst_npp_record_add_origin(record, frame->origin);
   gst_npp_record_add(record, "timestamp", GST_NPP_WHOLE(frame->times.timestamp));
   gst_npp_record_add(record, "stream-time", GST_NPP_WHOLE(frame->times.stream_time));
   gst_npp_record_add(record, "running-time", GST_NPP_WHOLE(frame->times.running_time));
@@ -129,10 +131,11 @@ GstNppRecord *gst_npp_report_describe(GstNppReport *report, const GstNppFrame *f
 }
 
 /* From the result of a frame with no samples. Its size shares the columns of the regions' sizes. */
-GPtrArray *gst_npp_report_list_columns(const GstNppReport *report, const GstNppGeometry *geometry) {
+GPtrArray *gst_npp_report_list_columns(const GstNppReport *report, const GstNppGeometry *geometry,
+                                       GstNppOrigin origin) {
   GPtrArray *columns = g_ptr_array_new();
   g_auto(GstNppRecord) blank = {0};
-  add_heading(report, &(GstNppFrame){.geometry = geometry}, &blank);
+  add_heading(report, &(GstNppFrame){.origin = origin, .geometry = geometry}, &blank);
   for (guint i = 0; i < blank.n_fields; i++) {
     if (!g_strv_contains(gst_npp_region_places, blank.fields[i].name))
       g_ptr_array_add(columns, (gpointer)blank.fields[i].name);

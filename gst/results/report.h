@@ -22,7 +22,8 @@ void gst_npp_report_free(GstNppReport *report);
 GstNppRecord *gst_npp_report_describe(GstNppReport *report, const GstNppFrame *frame);
 
 /* Every field that a result can have, in the order of a CSV log's columns, and then NULL. */
-GPtrArray *gst_npp_report_list_columns(const GstNppReport *report, const GstNppGeometry *geometry);
+GPtrArray *gst_npp_report_list_columns(const GstNppReport *report, const GstNppGeometry *geometry,
+                                       GstNppOrigin origin);
 
 /* Totals of another depth, or of other statistics, cannot be pooled with those so far. */
 gboolean gst_npp_report_pools_with(const GstNppReport *report, const GstNppReport *other);

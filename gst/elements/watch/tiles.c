@@ -140,8 +140,8 @@ static void read_edges(const Reading *reading, guint component, WatchEdges *edge
   const GstNppComponent *place = &geometry->components[component];
   guint first = geometry->n_views + place->image;
   guint last = first + (geometry->is_masked ? geometry->n_views : 0);
-  const NppStatsCells *near = nppstats_get_cells(reading->frame->job, first, 0, place->channel);
-  const NppStatsCells *far = nppstats_get_cells(reading->frame->job, last, 0, place->channel);
+  const NppStatsCells *near = gst_npp_frame_map(reading->frame, first, 0, place->channel);
+  const NppStatsCells *far = gst_npp_frame_map(reading->frame, last, 0, place->channel);
   double scale = scale_of(reading, component);
   for (int i = 0; i < WATCH_TILES; i++) {
     edges->is_seen[i] = near->count[i] > 0;
@@ -191,8 +191,7 @@ static void read_survey(const Reading *reading, WatchSurvey *survey) {
   const GstNppGeometry *geometry = reading->frame->geometry;
   const NppStatsMap *grid = &geometry->images[geometry->n_images - 1].map;
   guint channel = geometry->components[watch_request_find_surveyed(geometry)].channel;
-  const NppStatsCells *map =
-      nppstats_get_cells(reading->frame->job, geometry->n_images - 1, 0, channel);
+  const NppStatsCells *map = gst_npp_frame_map(reading->frame, geometry->n_images - 1, 0, channel);
   for (guint y = 0; y < WATCH_SURVEY_ROWS; y++) {
     float *means = survey->means[y];
     size_t first = (size_t)(y * grid->rows / WATCH_SURVEY_ROWS) * grid->columns;
