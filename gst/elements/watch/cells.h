@@ -1,6 +1,7 @@
 /* How each small part of a frame differs from the previous frame. A tile is 2 by 2 cells. */
 #pragma once
 
+#include "gst/elements/motion/ticks.h"
 #include "gst/elements/watch/patch.h"
 
 #define WATCH_CELL_COLUMNS (2 * WATCH_TILE_COLUMNS)
@@ -8,7 +9,7 @@
 #define WATCH_CELLS (WATCH_CELL_COLUMNS * WATCH_CELL_ROWS)
 
 /* Cameras burn their clock and name into this many rows of cells at the top or the bottom. */
-#define WATCH_MARGIN_ROWS 2
+#define WATCH_MARGIN_ROWS (WATCH_CELL_ROWS / MOTION_MARGIN_BANDS)
 #define WATCH_FIRST_INNER_CELL (WATCH_MARGIN_ROWS * WATCH_CELL_COLUMNS)
 
 /* Row by row. Figures are shares of the nominal range. */

@@ -4,9 +4,8 @@
 
 /* A digit that changes moves some sample by this much. */
 #define TICK_PEAK 0.25F
-/* A clock ticks at least this often, in seconds, and is known once it has done so for this long. */
+/* A clock ticks at least this often, in seconds. */
 #define LONGEST_TICK 1.6F
-#define LEAST_TICKING 2.5F
 /* Away from the margins, more ticking cells than this are traffic. */
 #define MAX_INNER_CELLS 3
 
@@ -47,17 +46,14 @@ static void mark_clocks(WatchClock *clock) {
   }
 }
 
-WATCH_VECTORISED void watch_clock_find(WatchClock *clock, WatchCells *cells, double seconds) {
+GST_NPP_VECTORISED void watch_clock_find(WatchClock *clock, WatchCells *cells, double seconds) {
   float step = (float)seconds;
   float longest = MAX(LONGEST_TICK, step);
   guint8 is_ticking_now[WATCH_CELLS];
   for (int cell = 0; cell < WATCH_CELLS; cell++) {
-    float quiet = clock->quiet[cell] + step;
-    float tick = cells->peak[cell] > TICK_PEAK ? quiet : 0;
-    float ticking = clock->ticking[cell] + tick;
-    clock->ticking[cell] = quiet <= longest ? ticking : 0;
-    clock->quiet[cell] = quiet - tick;
-    is_ticking_now[cell] = clock->ticking[cell] >= LEAST_TICKING;
+    motion_ticks_follow(&clock->quiet[cell], &clock->ticking[cell], cells->peak[cell] > TICK_PEAK,
+                        step, longest);
+    is_ticking_now[cell] = clock->ticking[cell] >= MOTION_LEAST_TICKING;
   }
   if (memcmp(is_ticking_now, clock->is_ticking, sizeof is_ticking_now) != 0) {
     memcpy(clock->is_ticking, is_ticking_now, sizeof is_ticking_now);

@@ -26,10 +26,8 @@ static double within_range(double figure) {
   return CLAMP(figure, 0, 1);
 }
 
-/* The RMS of (difference - shift), from the difference's mean square and mean. */
-static double change_beyond(const WatchPatch *patch, double shift) {
-  double square = patch->change_rms * patch->change_rms - 2 * shift * patch->shift + shift * shift;
-  return sqrt(MAX(square, 0));
+static MotionChange change_of(const WatchPatch *patch) {
+  return (MotionChange){patch->change_rms, patch->shift};
 }
 
 static double mean_of(const WatchPatch *tile) {
@@ -70,7 +68,7 @@ static double weigh_contrast(const Tiles *all) {
     sum += tile->count * tile->mean;
     squares += tile->count * (tile->mean * tile->mean + tile->deviation * tile->deviation);
   }
-  return watch_without(sqrt(squares / count), sum / count);
+  return motion_without(sqrt(squares / count), sum / count);
 }
 
 /* An edge in focus crosses most of its height in one step, however faint it is and however few
@@ -118,7 +116,7 @@ static void weigh_change(WatchEvidence *evidence, const Tiles *all) {
   WatchRanking unexposed = {0};
   WatchRanking rearranged = {0};
   for (const WatchPatch *part = parts; part < parts + picture.n_tiles; part++) {
-    double change = change_beyond(part, level_change);
+    double change = motion_beyond(change_of(part), level_change);
     watch_ranking_add(&unexposed, change, part->fill);
     watch_ranking_add(&rearranged, MIN(change, fabs(part->shift - level_change) / MEAN_SHARE),
                       part->fill);
@@ -164,7 +162,7 @@ void watch_evidence_weigh(WatchEvidence *evidence, const WatchPatch *tiles, guin
   Tiles all = {tiles, n_tiles};
   evidence->highlight = within_range(rank(&all, highlight_of, 1 - CAPTION_SHARE));
   evidence->shadow = within_range(rank(&all, mean_of, 0.25));
-  evidence->contrast = watch_without(weigh_contrast(&all), focus.noise / WATCH_NOISE_DIFFERENCE);
+  evidence->contrast = motion_without(weigh_contrast(&all), focus.noise / WATCH_NOISE_DIFFERENCE);
   /* Flat tiles that differ from one another have perfect edges between them. */
   evidence->sharpness = isnan(focus.sharpness) ? evidence->contrast > MAX_NOISE : focus.sharpness;
   if (!has_change)
@@ -174,7 +172,5 @@ void watch_evidence_weigh(WatchEvidence *evidence, const WatchPatch *tiles, guin
 }
 
 double watch_evidence_motion(const WatchEvidence *evidence, const WatchPatch *region) {
-  /* A region that stayed as it was while the rest changed has not moved. */
-  double change = MIN(change_beyond(region, evidence->level_change), region->change_rms);
-  return within_range(watch_without(change, evidence->change_noise));
+  return motion_weigh(change_of(region), evidence->level_change, evidence->change_noise);
 }

@@ -1,6 +1,7 @@
 /* What the detectors are given and what they raise. Nothing here knows of video or of GStreamer. */
 #pragma once
 
+#include "gst/elements/motion/episode.h"
 #include "gst/elements/watch/evidence.h"
 #include "gst/elements/watch/kinds.h"
 #include "gst/elements/watch/sketch.h"
@@ -22,13 +23,10 @@ static inline gboolean watch_is_ignored(const WatchThresholds *thresholds, Watch
   return (thresholds->ignore >> kind & 1) != 0;
 }
 
-typedef struct {
-  guint64 elapsed; /* nanoseconds that never run backwards; the only time that decisions read */
-  guint64 timestamp, stream_time, running_time, frame;
-} WatchMoment;
+typedef MotionMoment WatchMoment;
 
 static inline guint64 watch_time_between(const WatchMoment *earlier, const WatchMoment *later) {
-  return later->elapsed > earlier->elapsed ? later->elapsed - earlier->elapsed : 0;
+  return motion_time_between(earlier, later);
 }
 
 static inline double watch_seconds_between(const WatchMoment *earlier, const WatchMoment *later) {

@@ -14,7 +14,7 @@
 
 const WatchThresholds watch_default_thresholds = {
     .min_duration = 2 * SECOND,
-    .motion_hold = SECOND,
+    .motion_hold = MOTION_DEFAULT_HOLD,
     .relearn_after = SECOND * 24 * 60 * 60,
     .black_threshold = 0.1,
     .bright_threshold = 0.9,
@@ -24,7 +24,7 @@ const WatchThresholds watch_default_thresholds = {
     .blur_ratio = 0.5,
     .freeze_threshold = 0.00005,
     .cut_threshold = 0.05,
-    .motion_threshold = 0.02,
+    .motion_threshold = MOTION_DEFAULT_THRESHOLD,
 };
 
 /* The faults that one frame and the view can tell. `frozen` has a state of its own. */

@@ -2,8 +2,7 @@
 
 typedef struct {
   WatchRegion region; /* owns its name */
-  gboolean is_open;
-  WatchMoment since, until;
+  MotionEpisode episode;
 } Motion;
 
 static void clear_motion(gpointer motion) {
@@ -16,18 +15,17 @@ WatchMotions *watch_motions_new(void) {
   return motions;
 }
 
-static void end_motion(Motion *motion, WatchListener listener) {
-  if (!motion->is_open)
-    return;
-  WatchEvent end = watch_event_end(WATCH_MOTION, &motion->since, &motion->until);
+static void raise_end(const Motion *motion, WatchListener listener) {
+  WatchEvent end = watch_event_end(WATCH_MOTION, &motion->episode.since, &motion->episode.until);
   end.region = &motion->region;
   listener.raise(&end, listener.data);
-  motion->is_open = FALSE;
 }
 
 static void drop_motions(WatchMotions *motions, guint first, WatchListener listener) {
-  for (guint i = first; i < motions->len; i++)
-    end_motion(&g_array_index(motions, Motion, i), listener);
+  for (guint i = first; i < motions->len; i++) {
+    if (watch_motions_is_open(motions, i))
+      raise_end(&g_array_index(motions, Motion, i), listener);
+  }
   g_array_set_size(motions, first);
 }
 
@@ -51,18 +49,16 @@ void watch_motions_judge(WatchMotions *motions, const WatchThresholds *threshold
   for (guint i = 0; i < frame->n_regions; i++) {
     Motion *motion = &g_array_index(motions, Motion, i);
     motion->region.motion = frame->regions[i].motion;
-    if (can_move && motion->region.motion > thresholds->motion_threshold) {
-      motion->until = frame->end;
-      if (!motion->is_open) {
-        motion->is_open = TRUE;
-        motion->since = frame->start;
-        listener.raise(
-            &(WatchEvent){WATCH_MOTION, TRUE, frame->start, 0, &motion->region, &frame->evidence},
-            listener.data);
-      }
-    } else if (watch_time_between(&motion->until, &frame->end) >= thresholds->motion_hold) {
-      end_motion(motion, listener);
-    }
+    gboolean is_moving = can_move && motion->region.motion > thresholds->motion_threshold;
+    if (!motion_episode_follow(&motion->episode, is_moving, &frame->start, &frame->end,
+                               thresholds->motion_hold))
+      continue;
+    if (is_moving)
+      listener.raise(
+          &(WatchEvent){WATCH_MOTION, TRUE, frame->start, 0, &motion->region, &frame->evidence},
+          listener.data);
+    else
+      raise_end(motion, listener);
   }
 }
 
@@ -71,5 +67,5 @@ void watch_motions_close(WatchMotions *motions, WatchListener listener) {
 }
 
 gboolean watch_motions_is_open(const WatchMotions *motions, guint region) {
-  return g_array_index(motions, Motion, region).is_open;
+  return g_array_index(motions, Motion, region).episode.is_open;
 }

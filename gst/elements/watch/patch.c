@@ -7,7 +7,7 @@
 G_STATIC_ASSERT(WATCH_TILES <= KEY_PLACES);
 
 /* Comparing every pair in vectors is several times quicker than a sort's mispredicted branches. */
-WATCH_VECTORISED double watch_ranking_get(const WatchRanking *ranking, double share) {
+GST_NPP_VECTORISED double watch_ranking_get(const WatchRanking *ranking, double share) {
   float values[WATCH_TILES];
   float below[WATCH_TILES] = {0};
   for (int i = 0; i < WATCH_TILES; i++)

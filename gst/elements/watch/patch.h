@@ -2,9 +2,10 @@
  * range, unless it is called a ratio. */
 #pragma once
 
-#include "gst/elements/watch/vectors.h"
-#include <glib.h>
-#include <math.h>
+#include "gst/elements/motion/change.h"
+#include "gst/vectors.h"
+
+#define WATCH_VECTORISED GST_NPP_VECTORISED
 
 /* Ranks over tiles keep a burnt-in clock, a lamp or a passing lorry from speaking for the frame. */
 #define WATCH_TILE_COLUMNS 8
@@ -30,11 +31,6 @@ typedef struct {
   double mean[WATCH_TILES], peak[WATCH_TILES]; /* of the steps */
   gboolean is_seen[WATCH_TILES];               /* not wholly masked */
 } WatchEdges;
-
-/* What is left of a deviation or an RMS without an independent part of it. */
-static inline double watch_without(double total, double part) {
-  return sqrt(MAX(total * total - part * part, 0));
-}
 
 /* One figure of some tiles, each with the weight of its vote, from 0 to 1. Starts as zeros. */
 typedef struct {

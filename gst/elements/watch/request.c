@@ -1,5 +1,6 @@
 #include "gst/elements/watch/request.h"
 
+#include "gst/elements/motion/luma.h"
 #include "gst/elements/watch/cells.h"
 #include "gst/elements/watch/view/survey.h"
 
@@ -161,7 +162,7 @@ static void plan(GstNppGeometry *geometry) {
 const GstNppChoice watch_request_choice = {
     .measure = ANY_MEASURE,
     .region_measure = REGION_MEASURE,
-    .unwanted = 1U << GST_NPP_U | 1U << GST_NPP_V | 1U << GST_NPP_A,
+    .unwanted = MOTION_NOT_LUMA,
     .needs_pixels = TRUE,
     .plan = plan,
 };

@@ -18,7 +18,7 @@
 
 static gboolean may_be_bar(const WatchPatch *tile) {
   return tile->count > 0 && tile->mean < BAR_LEVEL &&
-         watch_without(tile->deviation, tile->edge_mean / WATCH_NOISE_DIFFERENCE) < BAR_STRUCTURE;
+         motion_without(tile->deviation, tile->edge_mean / WATCH_NOISE_DIFFERENCE) < BAR_STRUCTURE;
 }
 
 /* A bar as thick as a tile fills two corners. For a thinner one, black is near enough. */
@@ -131,10 +131,10 @@ static WatchLikeness correlate(const double *plain, const double *lit, const dou
     xy += weights[i] * plain[i] * lit[i];
     yy += weights[i] * lit[i] * lit[i];
   }
-  double lit_spread = watch_without(sqrt(yy / total), y / total);
+  double lit_spread = motion_without(sqrt(yy / total), y / total);
   if (lit_spread < FLAT_SPREAD)
     return (WatchLikeness){.is_blank = TRUE};
-  double plain_spread = watch_without(sqrt(xx / total), x / total);
+  double plain_spread = motion_without(sqrt(xx / total), x / total);
   double covariance = (xy - x * y / total) / total;
   return (WatchLikeness){covariance / (MAX(plain_spread, FLAT_SPREAD / 2) * lit_spread)};
 }

@@ -1,12 +1,8 @@
 #include "gst/elements/watch/tiles.h"
 
+#include "gst/elements/motion/luma.h"
 #include "gst/elements/watch/clock.h"
 #include "gst/elements/watch/request.h"
-
-/* RGB's figures are weighted as BT.709 weights it for luma. That is exact for a mean, and at most
- * too high for the others. */
-static const double weights[GST_NPP_N_LETTERS] = {
-    [GST_NPP_Y] = 1, [GST_NPP_R] = 0.2126, [GST_NPP_G] = 0.7152, [GST_NPP_B] = 0.0722};
 
 /* Of the frame that was read last. */
 struct WatchTiles {
@@ -37,23 +33,12 @@ void watch_tiles_free(WatchTiles *tiles) {
 
 typedef struct {
   const GstNppFrame *frame;
-  double black, range; /* code values */
+  MotionLuma luma;
   gboolean has_change;
 } Reading;
 
-/* GStreamer gives gray and RGB a full range unless the caps say otherwise. */
-static Reading begin_reading(const GstNppFrame *frame) {
-  guint depth = frame->geometry->format.depth;
-  GstVideoColorRange range = frame->info->colorimetry.range;
-  if (range == GST_VIDEO_COLOR_RANGE_16_235 ||
-      (range == GST_VIDEO_COLOR_RANGE_UNKNOWN && GST_VIDEO_INFO_IS_YUV(frame->info)))
-    return (Reading){frame, 16 << (depth - 8), 219 << (depth - 8)};
-  return (Reading){frame, 0, (1 << depth) - 1};
-}
-
-/* What a code value of a component adds to a figure. */
 static double scale_of(const Reading *reading, guint component) {
-  return weights[reading->frame->geometry->components[component].letter] / reading->range;
+  return motion_luma_scale(reading->luma, reading->frame, component);
 }
 
 /* A cast does not vectorise before AVX-512. This puts each half in the low bits of a double. */
@@ -77,7 +62,7 @@ static inline void add_component(const Reading *reading, double scale, Totals to
   double each = 1 / MAX(totals.count, 1);
   double spread = totals.count * totals.squares - totals.sum * totals.sum;
   patch->count = totals.count;
-  patch->mean += scale * (totals.sum - reading->black * totals.count) * each;
+  patch->mean += scale * (totals.sum - reading->luma.black * totals.count) * each;
   patch->deviation += scale * each * sqrt(MAX(spread, 0));
   patch->change_mean += scale * totals.diff_sum * each;
   patch->change_rms += scale * sqrt(totals.diff_squares * each);
@@ -116,8 +101,8 @@ static void pool_tiles(const guint64 *cells, double *restrict tiles) {
   }
 }
 
-WATCH_VECTORISED static void read_tiles(const Reading *reading, guint component,
-                                        WatchPatch *restrict patches) {
+GST_NPP_VECTORISED static void read_tiles(const Reading *reading, guint component,
+                                          WatchPatch *restrict patches) {
   const NppStatsCells *map = gst_npp_frame_cells(reading->frame, component);
   double counts[WATCH_TILES], sums[WATCH_TILES], squares[WATCH_TILES];
   double diff_sums[WATCH_TILES] = {0}, diff_squares[WATCH_TILES] = {0};
@@ -153,11 +138,11 @@ static void read_edges(const Reading *reading, guint component, WatchEdges *edge
 
 /* ---- Cells ---- */
 
-WATCH_VECTORISED static void read_cells(const Reading *reading, guint component,
-                                        WatchCells *restrict cells) {
+GST_NPP_VECTORISED static void read_cells(const Reading *reading, guint component,
+                                          WatchCells *restrict cells) {
   const NppStatsCells map = *gst_npp_frame_cells(reading->frame, component);
   double scale = scale_of(reading, component);
-  float square_scale = (float)(scale / reading->range);
+  float square_scale = (float)(scale / reading->luma.range);
   float each[WATCH_CELLS];
   for (int i = 0; i < WATCH_CELLS; i++) {
     double count = to_double(map.count[i]);
@@ -178,10 +163,10 @@ WATCH_VECTORISED static void read_cells(const Reading *reading, guint component,
 /* ---- The survey ---- */
 
 /* The totals are those of at most 171 by 10 samples of 16 bits, so an int holds them. */
-WATCH_VECTORISED static void read_means(const Reading *reading, const guint64 *counts,
-                                        const guint64 *sums, int length, float *restrict means) {
-  float black = (float)reading->black;
-  float scale = (float)(1 / reading->range);
+GST_NPP_VECTORISED static void read_means(const Reading *reading, const guint64 *counts,
+                                          const guint64 *sums, int length, float *restrict means) {
+  float black = (float)reading->luma.black;
+  float scale = (float)(1 / reading->luma.range);
   for (int i = 0; i < length; i++)
     means[i] = ((float)(int)sums[i] / (float)(int)counts[i] - black) * scale;
 }
@@ -244,7 +229,7 @@ static void read_regions(WatchTiles *tiles, const Reading *reading, WatchFrame *
 
 gboolean watch_tiles_read(WatchTiles *tiles, const GstNppFrame *frame, WatchFrame *seen) {
   GstNppSampling sampling = frame->geometry->images[0].sampling;
-  Reading reading = begin_reading(frame);
+  Reading reading = {frame, motion_luma_of(frame)};
   reading.has_change = frame->compared && !memcmp(&sampling, &tiles->sampling, sizeof sampling);
   tiles->sampling = sampling;
   seen->n_regions = gst_npp_frame_count_regions(frame);

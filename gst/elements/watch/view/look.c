@@ -1,6 +1,6 @@
 #include "gst/elements/watch/view/look.h"
 
-#include "gst/elements/watch/vectors.h"
+#include "gst/vectors.h"
 #include <math.h>
 #include <string.h>
 
@@ -97,7 +97,7 @@ static void fill_holes(WatchScales *scales) {
   }
 }
 
-WATCH_VECTORISED void watch_scales_split(WatchScales *scales, const WatchSurvey *survey) {
+GST_NPP_VECTORISED void watch_scales_split(WatchScales *scales, const WatchSurvey *survey) {
   for (int y = 0; y < ROWS; y++) {
     float squares[2][WATCH_SURVEY_COLUMNS];
     square_fine_detail(survey, 2 * y, squares[0]);
@@ -120,7 +120,7 @@ static float clip(float detail) {
   return detail > -ALIGNED_HEIGHT ? detail : -ALIGNED_HEIGHT;
 }
 
-WATCH_VECTORISED WatchShift watch_scales_align(const WatchScales *scales, const WatchLook *look) {
+GST_NPP_VECTORISED WatchShift watch_scales_align(const WatchScales *scales, const WatchLook *look) {
   enum {
     SHIFTS = 2 * WATCH_MAX_SHIFT + 1,
     LANES = 8,
@@ -166,8 +166,8 @@ static float mean_of_block(const float *columns, int block_column) {
   return sum * (1.0F / (SIDE * SIDE));
 }
 
-WATCH_VECTORISED void watch_look_take(WatchLook *restrict look, const WatchScales *scales,
-                                      WatchShift shift) {
+GST_NPP_VECTORISED void watch_look_take(WatchLook *restrict look, const WatchScales *scales,
+                                        WatchShift shift) {
   for (int row = 0; row < WATCH_BLOCK_ROWS; row++) {
     float level[COLUMNS] = {0}, fine[COLUMNS] = {0}, middle[COLUMNS] = {0}, coarse[COLUMNS] = {0};
     for (int y = row * SIDE; y < (row + 1) * SIDE; y++) {
@@ -194,8 +194,8 @@ WATCH_VECTORISED void watch_look_take(WatchLook *restrict look, const WatchScale
   }
 }
 
-WATCH_VECTORISED void watch_look_correlate(const WatchLook *a, const WatchLook *b,
-                                           float correlations[WATCH_BLOCKS]) {
+GST_NPP_VECTORISED void watch_look_correlate(const WatchLook *a, const WatchLook *b,
+                                             float correlations[WATCH_BLOCKS]) {
   for (int row = 0; row < WATCH_BLOCK_ROWS; row++) {
     float products[COLUMNS] = {0}, a_squares[COLUMNS] = {0}, b_squares[COLUMNS] = {0};
     for (int y = row * SIDE; y < (row + 1) * SIDE; y++) {
@@ -278,7 +278,7 @@ float watch_block_strength(const WatchBlock *block) {
   return sqrtf(MAX(block->middle - NOISE_IN_MIDDLE * block->fine, 0));
 }
 
-WATCH_VECTORISED float watch_rank(const float *values, int length, float share) {
+GST_NPP_VECTORISED float watch_rank(const float *values, int length, float share) {
   int reached[WATCH_BLOCKS] = {0};
   for (int voter = 0; voter < length; voter++) {
     for (int i = 0; i < length; i++)

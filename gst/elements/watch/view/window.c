@@ -1,6 +1,6 @@
 #include "gst/elements/watch/view/window.h"
 
-#include "gst/elements/watch/vectors.h"
+#include "gst/vectors.h"
 #include <string.h>
 
 /* A landmark's shape correlates this well with the median's, in this many of the looks. */
@@ -25,7 +25,7 @@ void watch_window_add(WatchWindow *window, const WatchLook *look) {
 }
 
 /* Sorts many numbers side by side. Each round carries the largest that is left to the end. */
-WATCH_VECTORISED static void find_median(const WatchWindow *window, WatchLook *median) {
+GST_NPP_VECTORISED static void find_median(const WatchWindow *window, WatchLook *median) {
   enum {
     LANES = 32
   };

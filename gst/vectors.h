@@ -7,7 +7,7 @@
 /* The loader picks the copy before a sanitizer's runtime is ready for it. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) &&                  \
     !defined(__clang__)
-#define WATCH_VECTORISED __attribute__((target_clones("avx2", "default"), flatten))
+#define GST_NPP_VECTORISED __attribute__((target_clones("avx2", "default"), flatten))
 #else
-#define WATCH_VECTORISED
+#define GST_NPP_VECTORISED
 #endif
