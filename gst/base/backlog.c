@@ -112,6 +112,16 @@ static void write_off_read_messages(GstNppBacklog *backlog, GstElement *element)
   }
 }
 
+/* What a start and its end have in common. */
+static char *name_event(const GstStructure *result) {
+  guint source = 0, surface = 0;
+  gst_structure_get_uint(result, "source-id", &source);
+  gst_structure_get_uint(result, "surface-index", &surface);
+  const char *region = gst_structure_get_string(result, "region");
+  return g_strdup_printf("%u %u %s %s", source, surface, gst_structure_get_string(result, "event"),
+                         region ? region : "");
+}
+
 static gboolean admit(GstNppBacklog *backlog, const GstStructure *result) {
   gboolean has_room = backlog->bytes < LIMIT_BYTES;
   if (has_room && g_hash_table_size(backlog->skipped_starts) == 0)
@@ -119,8 +129,7 @@ static gboolean admit(GstNppBacklog *backlog, const GstStructure *result) {
   const char *state = gst_structure_get_string(result, "state");
   if (!state)
     return has_room;
-  g_autofree char *event = g_strjoin(" ", gst_structure_get_string(result, "event"),
-                                     gst_structure_get_string(result, "region"), NULL);
+  g_autofree char *event = name_event(result);
   gboolean start_was_skipped = g_hash_table_remove(backlog->skipped_starts, event);
   if (g_str_equal(state, "end"))
     return !start_was_skipped;

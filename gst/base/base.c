@@ -2,18 +2,16 @@
  * Whatever changes how frames are measured first drains those in flight. */
 #include "gst/base/base.h"
 
-#include "gst/base/output.h"
+#include "gst/base/sources.h"
 #include "gst/base/watchdog.h"
 #include "gst/debug.h"
-#include "gst/pairing/pairing.h"
+#include "gst/measure/queue.h"
 #include "gst/results/meta.h"
 #include "gst/results/structure.h"
 #include "gst/upstream.h"
 #include "gst/video/caps.h"
 #include "gst/video/parse.h"
 
-/* Timestamps are rounded, so three frames at 30 fps can be a nanosecond short of 100 ms. */
-#define INTERVAL_TOLERANCE GST_USECOND
 /* Frames in flight are pushed out this long after the last input. */
 #define IDLE_TIME (2 * GST_MSECOND)
 
@@ -27,14 +25,14 @@ enum {
 /* Of one run, from start to stop; under the sink pad's stream lock. */
 typedef struct {
   GstNppSettings *settings;
-  GstNppMeter *meter;
-  GstNppReport *report;
-  GstNppSummary summary;
+  GstNppSources *sources;
+  GstNppQueue *queue;
+  GstVideoInfo info;           /* `finfo` is NULL until the caps come */
+  GArray *inputs, *references; /* GstNppInput, of the buffers being taken in */
+  GPtrArray *metas;            /* GstStructure, for the next buffer to leave */
   char *name;
   gboolean is_fed_from_file, meta_is_wanted;
-  guint64 next_index;
-  GstClockTime last_measured; /* running time */
-  guint frames_to_hold;       /* in flight after this input */
+  guint launches_to_hold; /* in flight after this input */
 } Stream;
 
 typedef struct {
@@ -91,44 +89,57 @@ void gst_npp_base_publish(GstNppBase *base, GstNppRecord *result) {
     fail(self, error);
 }
 
-/* Waits for the oldest frame and publishes its result. NULL after a failure. */
-static GstBuffer *collect(Self *self) {
+static void report(const GstNppFrame *frame, gpointer owner, gpointer data) {
+  GstNppVideoSource *source = owner;
+  Self *self = data;
   Stream *stream = &self->stream;
-  g_autoptr(GError) error = NULL;
-  g_autoptr(GstBuffer) buffer = NULL;
-  const GstNppFrame *frame = gst_npp_meter_collect(stream->meter, &buffer, &error);
-  if (!frame) {
-    gst_npp_meter_discard(stream->meter);
-    fail(self, error);
-    return NULL;
-  }
-  gst_npp_report_pool(frame, &stream->summary);
+  gst_npp_report_pool(frame, &source->summary);
   const GstNppSettings *settings = stream->settings;
   gboolean wants_meta = settings->attach_meta || stream->meta_is_wanted;
   gboolean is_published = !self->klass->measured && (settings->post_messages || settings->location);
   GstNppRecord *result =
-      wants_meta || is_published ? gst_npp_report_describe(stream->report, frame) : NULL;
+      wants_meta || is_published ? gst_npp_report_describe(source->report, frame) : NULL;
   if (self->klass->measured)
-    self->klass->measured(BASE(self), frame, result);
+    self->klass->measured(BASE(self), source->state, frame, result);
   if (is_published)
     gst_npp_base_publish(BASE(self), result);
-  if (!wants_meta)
-    return g_steal_pointer(&buffer);
-  return gst_npp_meta_attach(g_steal_pointer(&buffer), stream->name,
-                             gst_npp_structure_new(result, self->klass->message_name));
+  if (wants_meta)
+    g_ptr_array_add(stream->metas, gst_npp_structure_new(result, self->klass->message_name));
+}
+
+static GstBuffer *pass(Self *self, GstBuffer *buffer) {
+  GPtrArray *metas = self->stream.metas;
+  while (buffer && metas->len)
+    buffer = gst_npp_meta_attach(buffer, self->stream.name, g_ptr_array_steal_index(metas, 0));
+  return buffer && self->klass->pass ? self->klass->pass(BASE(self), buffer) : buffer;
+}
+
+static void discard(Self *self) {
+  gst_npp_queue_discard(self->stream.queue);
+  g_ptr_array_set_size(self->stream.metas, 0);
+}
+
+/* Waits for the oldest launch and publishes its results. Returns the buffer to push, if any. */
+static GstBuffer *collect(Self *self) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GstBuffer) buffer = NULL;
+  if (gst_npp_queue_collect(self->stream.queue, report, self, &buffer, &error))
+    return pass(self, g_steal_pointer(&buffer));
+  discard(self);
+  fail(self, error);
+  return NULL;
 }
 
 /* Pushes every frame in flight. */
 static void drain(Self *self) {
-  GstNppMeter *meter = self->stream.meter;
-  while (gst_npp_meter_count_in_flight(meter) && !g_atomic_int_get(&self->is_flushing) &&
-         !has_failed(self)) {
-    GstBuffer *buffer = collect(self);
-    if (buffer)
+  while (gst_npp_queue_count_in_flight(self->stream.queue)) {
+    GstBuffer *buffer = NULL;
+    if (g_atomic_int_get(&self->is_flushing) || has_failed(self))
+      discard(self);
+    else if ((buffer = collect(self)))
       g_atomic_int_compare_and_exchange(&self->flow, GST_FLOW_OK,
                                         gst_pad_push(self->transform->srcpad, buffer));
   }
-  gst_npp_meter_discard(meter);
 }
 
 /* GstBaseTransform makes output only when input arrives. */
@@ -151,40 +162,15 @@ static GstFlowReturn take_flow(Self *self) {
 
 static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **output) {
   Self *self = self_of(transform);
-  *output = gst_npp_meter_count_in_flight(self->stream.meter) > self->stream.frames_to_hold
+  *output = gst_npp_queue_count_in_flight(self->stream.queue) > self->stream.launches_to_hold
                 ? collect(self)
-                : g_steal_pointer(&transform->queued_buf);
+                : pass(self, g_steal_pointer(&transform->queued_buf));
   if (!*output && self->klass->set_busy)
     self->klass->set_busy(BASE(self), FALSE);
   return *output ? GST_FLOW_OK : take_flow(self);
 }
 
-static void post_summary(Self *self, gboolean with_pairs) {
-  GstNppSummary *summary = &self->stream.summary;
-  g_auto(GstNppRecord) record = {0};
-  gst_npp_record_add(&record, "frames", GST_NPP_WHOLE(summary->frames));
-  if (with_pairs) {
-    gst_npp_record_add(&record, "pairs", GST_NPP_WHOLE(summary->pairs));
-    gst_npp_record_add(&record, "unpaired", GST_NPP_WHOLE(summary->unpaired));
-    gst_npp_record_add(&record, "ref-unpaired",
-                       GST_NPP_WHOLE(gst_npp_pairing_take_unpaired(self->pairing)));
-  }
-  if (summary->frames)
-    gst_npp_report_summarize(self->stream.report, summary, &record);
-  gst_npp_summary_clear(summary);
-  g_autofree char *name = g_strconcat(self->klass->message_name, "-summary", NULL);
-  gst_npp_backlog_post(self->output.backlog, ELEMENT(self), gst_npp_structure_new(&record, name),
-                       gst_npp_structure_weigh(&record));
-}
-
 /* ---- Keeping up with the properties and the video ---- */
-
-static void reset(Self *self) {
-  gst_npp_meter_reset(self->stream.meter);
-  self->stream.last_measured = GST_CLOCK_TIME_NONE;
-  if (self->klass->reset)
-    self->klass->reset(BASE(self));
-}
 
 static gboolean load_settings(Self *self, GError **error) {
   Stream *stream = &self->stream;
@@ -200,7 +186,8 @@ static gboolean load_settings(Self *self, GError **error) {
     g_atomic_int_or(&self->stale, stale | STALE_SETTINGS);
     return FALSE;
   }
-  gst_npp_meter_configure(stream->meter, &settings->meter, (stale & STALE_MASK) != 0);
+  gst_npp_sources_configure(stream->sources, settings, (stale & STALE_MASK) != 0);
+  gst_npp_queue_configure(stream->queue, &settings->meter);
   if (self->pairing)
     gst_npp_pairing_configure(self->pairing, settings->pairing, settings->ref_timeout);
   g_clear_pointer(&stream->settings, gst_npp_settings_free);
@@ -225,39 +212,6 @@ static gboolean refresh(Self *self, GError **error) {
   return load_settings(self, error);
 }
 
-static gboolean renew_report(Self *self, const GstNppGeometry *geometry, GError **error) {
-  Stream *stream = &self->stream;
-  GstNppReport *report = gst_npp_report_new(&stream->settings->report, geometry,
-                                            stream->settings->meter.scope.detections, error);
-  if (!report)
-    return FALSE;
-  if (stream->summary.frames && !gst_npp_report_pools_with(stream->report, report))
-    post_summary(self, stream->summary.pairs || stream->summary.unpaired);
-  g_clear_pointer(&stream->report, gst_npp_report_free);
-  stream->report = report;
-  if (self->klass->columns)
-    return TRUE;
-  g_autoptr(GPtrArray) columns = gst_npp_report_list_columns(report, geometry, (GstNppOrigin){0});
-  return gst_npp_output_expect(&self->output, (const char *const *)columns->pdata, error);
-}
-
-static gboolean prepare_for(Self *self, const GstNppInput *input, GError **error) {
-  GstNppChange change = gst_npp_meter_foresee(self->stream.meter, input);
-  if (change > GST_NPP_CHANGE_NOTHING)
-    drain(self);
-  if (change == GST_NPP_CHANGE_SIZE)
-    reset(self);
-  if (change < GST_NPP_CHANGE_GEOMETRY)
-    return TRUE;
-  gst_npp_settings_fit(self->stream.settings, input->visible);
-  const GstNppGeometry *geometry = gst_npp_meter_fit(self->stream.meter, input, error);
-  if (geometry && renew_report(self, geometry, error))
-    return TRUE;
-  /* A frame after a flush tries again. */
-  g_atomic_int_or(&self->stale, STALE_SETTINGS);
-  return FALSE;
-}
-
 static gboolean set_caps(GstBaseTransform *transform, GstCaps *caps, GstCaps *output) {
   Self *self = self_of(transform);
   GstVideoInfo info;
@@ -268,24 +222,30 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *caps, GstCaps *ou
     fail(self, error);
     return FALSE;
   }
-  if (gst_npp_meter_set_video(self->stream.meter, &info))
-    reset(self);
+  self->stream.info = info;
   if (self->pairing)
     gst_npp_pairing_set_frame_caps(self->pairing, caps, &info);
   return TRUE;
 }
 
 static void clear_stream(Stream *stream) {
-  gst_npp_meter_free(stream->meter);
-  g_clear_pointer(&stream->report, gst_npp_report_free);
+  gst_npp_queue_free(stream->queue);
+  gst_npp_sources_free(stream->sources);
   g_clear_pointer(&stream->settings, gst_npp_settings_free);
+  g_array_unref(stream->inputs);
+  g_array_unref(stream->references);
+  g_ptr_array_unref(stream->metas);
   g_free(stream->name);
-  gst_npp_summary_clear(&stream->summary);
 }
 
 static void init_stream(Self *self) {
-  self->stream =
-      (Stream){.meter = gst_npp_meter_new(&self->backend), .last_measured = GST_CLOCK_TIME_NONE};
+  self->stream = (Stream){
+      .sources = gst_npp_sources_new(BASE(self), &self->output, self->pairing),
+      .queue = gst_npp_queue_new(&self->backend),
+      .inputs = g_array_new(FALSE, FALSE, sizeof(GstNppInput)),
+      .references = g_array_new(FALSE, FALSE, sizeof(GstNppInput)),
+      .metas = g_ptr_array_new_with_free_func((GDestroyNotify)gst_structure_free),
+  };
   g_atomic_int_set(&self->stale, STALE_SETTINGS | STALE_NEIGHBOURS);
 }
 
@@ -306,8 +266,9 @@ static gboolean start(GstBaseTransform *transform) {
   GST_PAD_STREAM_LOCK(transform->sinkpad);
   g_atomic_int_set(&self->flow, GST_FLOW_OK);
   g_atomic_int_set(&self->is_flushing, FALSE);
-  gboolean has_started =
-      load_settings(self, &error) && gst_npp_meter_start(self->stream.meter, &error);
+  gboolean has_started = load_settings(self, &error) &&
+                         gst_npp_queue_start(self->stream.queue, &error) &&
+                         gst_npp_sources_find(self->stream.sources, (GstNppOrigin){0}, &error);
   GST_PAD_STREAM_UNLOCK(transform->sinkpad);
   if (!has_started) {
     stop(transform);
@@ -318,34 +279,11 @@ static gboolean start(GstBaseTransform *transform) {
 
 /* ---- Frames in ---- */
 
-static GstNppTimes note_times(Self *self, GstBuffer *buffer) {
-  const GstSegment *segment = &self->transform->segment;
-  GstNppTimes times = {self->stream.next_index++, GST_BUFFER_PTS(buffer), GST_CLOCK_TIME_NONE,
-                       GST_CLOCK_TIME_NONE, GST_BUFFER_DURATION(buffer)};
-  if (segment->format == GST_FORMAT_TIME) {
-    times.stream_time = gst_segment_to_stream_time(segment, GST_FORMAT_TIME, times.timestamp);
-    times.running_time = gst_segment_to_running_time(segment, GST_FORMAT_TIME, times.timestamp);
-  }
-  return times;
-}
-
-/* A frame whose time is unknown, or earlier than the last, is not left out by `interval`. */
-static gboolean is_due(const Self *self, const GstBuffer *buffer, GstClockTime time) {
-  const Stream *stream = &self->stream;
-  if (self->klass->skips_bottom_fields &&
-      gst_npp_caps_get_parity(gst_npp_meter_get_video(stream->meter), buffer) ==
-          GST_NPP_BOTTOM_FIELD)
-    return FALSE;
-  return !GST_CLOCK_TIME_IS_VALID(time) || time < stream->last_measured ||
-         time - stream->last_measured + INTERVAL_TOLERANCE >= stream->settings->interval;
-}
-
-static GstNppPair pair(Self *self, GstNppTimes times, GstNppReference *reference) {
+static GstNppPair pair(Self *self, GstBuffer *buffer, GstNppReference *reference) {
   if (!self->pairing)
     return GST_NPP_PAIR_NO_PAD;
-  GstNppMoment moment =
-      gst_npp_moment_new(times.timestamp, times.duration, &self->transform->segment,
-                         gst_npp_meter_get_video(self->stream.meter));
+  GstNppMoment moment = gst_npp_moment_new(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer),
+                                           &self->transform->segment, &self->stream.info);
   GstNppPair outcome = gst_npp_pairing_take(self->pairing, moment, FALSE, reference);
   if (outcome != GST_NPP_PAIR_PENDING)
     return outcome;
@@ -354,55 +292,108 @@ static GstNppPair pair(Self *self, GstNppTimes times, GstNppReference *reference
   return gst_npp_pairing_take(self->pairing, moment, TRUE, reference);
 }
 
-static gboolean measure(Self *self, GstBuffer *buffer, GstNppTimes times,
-                        const GstNppPartner *partner, GError **error) {
+static gboolean launch(Self *self, GstBuffer *buffer, GError **error) {
+  if (gst_npp_queue_changes_engine(self->stream.queue))
+    drain(self);
+  return gst_npp_queue_launch(self->stream.queue, buffer, error);
+}
+
+static gboolean prepare_for(Self *self, GstNppVideoSource *source, const GstNppInput *input,
+                            GError **error) {
+  GstNppChange change = gst_npp_meter_foresee(source->meter, input);
+  if (change == GST_NPP_CHANGE_NOTHING)
+    return TRUE;
+  /* A source may change its size between two frames of one batch. */
+  if (gst_npp_queue_has_waiting(self->stream.queue, source->meter) && !launch(self, NULL, error))
+    return FALSE;
+  drain(self);
+  if (gst_npp_sources_fit(self->stream.sources, source, input, change, error))
+    return TRUE;
+  /* A frame after a flush tries again. */
+  g_atomic_int_or(&self->stale, STALE_SETTINGS);
+  return FALSE;
+}
+
+/* `reference` is NULL without a ref pad. */
+static gboolean enqueue(Self *self, GstNppVideoSource *source, const GstNppInput *input,
+                        GstNppTimes times, const GstNppReference *reference, GError **error) {
   Stream *stream = &self->stream;
-  GstNppInput input;
-  if (!gst_npp_input_inspect(&input, buffer, gst_npp_meter_get_video(stream->meter), error) ||
-      !prepare_for(self, &input, error))
+  GstNppPartner partner = {NULL, reference && reference->is_still};
+  if (!prepare_for(self, source, input, error) ||
+      !gst_npp_inputs_match(stream->references, partner.is_still, input, &partner.input, error))
     return FALSE;
-  const GstNppFrame *frame = gst_npp_meter_submit(stream->meter, &input, times, partner, error);
-  if (!frame)
-    return FALSE;
-  GST_LOG_OBJECT(self->transform, "frame %" G_GUINT64_FORMAT " in %s memory, %s", times.index,
-                 frame->memory,
-                 !partner        ? "with no ref pad"
-                 : frame->paired ? "paired"
+  GST_LOG_OBJECT(self->transform, "frame %" G_GUINT64_FORMAT " of source %u in %s memory, %s",
+                 times.index, source->origin.source_id, input->place.importer->name,
+                 !reference      ? "with no ref pad"
+                 : partner.input ? "paired"
                                  : "unpaired");
   if (GST_CLOCK_TIME_IS_VALID(times.running_time))
-    stream->last_measured = times.running_time;
-  /* GstBaseTransform marks its next output as the discontinuity, so that must be this frame. */
-  if (frame->backend == NPPSTATS_BACKEND_CUDA && stream->is_fed_from_file &&
-      !GST_BUFFER_IS_DISCONT(buffer))
-    stream->frames_to_hold = stream->settings->meter.max_in_flight - 1;
-  if (stream->frames_to_hold)
-    gst_npp_watchdog_start(&self->idle);
-  return TRUE;
+    source->last_measured = times.running_time;
+  return gst_npp_queue_add(stream->queue, source->meter, source, input, times,
+                           reference ? &partner : NULL, error);
+}
+
+static gboolean take_frame(Self *self, const GstNppInput *input, const GstNppReference *reference,
+                           GError **error) {
+  GstNppSources *sources = self->stream.sources;
+  GstNppVideoSource *source = gst_npp_sources_find(sources, input->entry.origin, error);
+  if (!source)
+    return FALSE;
+  GstNppTimes times = gst_npp_sources_note_times(sources, source, input, &self->transform->segment);
+  gboolean is_taken = !gst_npp_sources_is_due(sources, source, input, times.running_time) ||
+                      enqueue(self, source, input, times, reference, error);
+  if (self->klass->received)
+    self->klass->received(BASE(self), source->state, &times);
+  return is_taken;
+}
+
+static gboolean take_frames(Self *self, GstBuffer *buffer, const GstNppReference *reference,
+                            GError **error) {
+  Stream *stream = &self->stream;
+  g_array_set_size(stream->references, 0);
+  gboolean is_taken =
+      gst_npp_inputs_list(stream->inputs, buffer, &stream->info, error) &&
+      (!reference || !reference->buffer ||
+       gst_npp_inputs_list(stream->references, reference->buffer, &reference->info, error));
+  for (guint i = 0; is_taken && i < stream->inputs->len; i++)
+    is_taken = take_frame(self, &g_array_index(stream->inputs, GstNppInput, i), reference, error);
+  return is_taken;
+}
+
+/* GstBaseTransform marks its next output as the discontinuity, so that must be this buffer. */
+static gboolean may_hold(const Self *self, const GstBuffer *buffer) {
+  return self->stream.is_fed_from_file && gst_npp_queue_is_on_gpu(self->stream.queue) &&
+         !self->klass->adds_no_latency && !GST_BUFFER_IS_DISCONT(buffer);
 }
 
 /* Puts the buffer in flight, or leaves it queued to pass unmeasured. */
-static GstFlowReturn take_in(Self *self, GstBuffer *buffer, GstNppTimes times, GError **error) {
+static GstFlowReturn take_in(Self *self, GstBuffer *buffer, GError **error) {
   Stream *stream = &self->stream;
   if (!refresh(self, error))
     return GST_FLOW_ERROR;
-  /* The meter is full only if downstream refused a frame when several were due. */
+  guint max_in_flight = stream->settings->meter.max_in_flight;
+  /* The queue is full only if downstream refused a buffer when several were due. */
   if (GST_BUFFER_IS_DISCONT(buffer) ||
-      gst_npp_meter_count_in_flight(stream->meter) == stream->settings->meter.max_in_flight)
+      gst_npp_queue_count_in_flight(stream->queue) == max_in_flight)
     drain(self);
   GstNppReference reference = {0};
-  GstNppPair outcome = pair(self, times, &reference);
-  g_autoptr(GstBuffer) reference_buffer = reference.buffer;
+  GstNppPair outcome = pair(self, buffer, &reference);
+  G_GNUC_UNUSED g_autoptr(GstBuffer) reference_buffer = reference.buffer;
   if (outcome == GST_NPP_PAIR_FLUSHING)
     return GST_FLOW_FLUSHING;
-  if (!is_due(self, buffer, times.running_time)) {
+  if (!take_frames(self, buffer, outcome == GST_NPP_PAIR_NO_PAD ? NULL : &reference, error))
+    return GST_FLOW_ERROR;
+  if (!gst_npp_queue_has_waiting(stream->queue, NULL)) {
     drain(self);
     self->transform->queued_buf = gst_buffer_ref(buffer);
     return GST_FLOW_OK;
   }
-  GstNppPartner partner = {reference_buffer, &reference.info, reference.is_still};
-  return measure(self, buffer, times, outcome == GST_NPP_PAIR_NO_PAD ? NULL : &partner, error)
-             ? GST_FLOW_OK
-             : GST_FLOW_ERROR;
+  if (!launch(self, buffer, error))
+    return GST_FLOW_ERROR;
+  stream->launches_to_hold = may_hold(self, buffer) ? max_in_flight - 1 : 0;
+  if (stream->launches_to_hold)
+    gst_npp_watchdog_start(&self->idle);
+  return GST_FLOW_OK;
 }
 
 static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean is_discont,
@@ -410,24 +401,22 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
   Self *self = self_of(transform);
   GstFlowReturn flow = PARENT->submit_input_buffer(transform, is_discont, taken);
   g_autoptr(GstBuffer) buffer = g_steal_pointer(&transform->queued_buf);
-  self->stream.frames_to_hold = 0;
+  self->stream.launches_to_hold = 0;
   if (has_failed(self))
     return GST_FLOW_ERROR;
   if (flow != GST_FLOW_OK)
     return flow;
-  if (!gst_npp_meter_get_video(self->stream.meter)->finfo)
+  if (!self->stream.info.finfo)
     return GST_FLOW_NOT_NEGOTIATED;
   g_autoptr(GError) error = NULL;
-  GstNppTimes times = note_times(self, buffer);
   if (self->klass->set_busy)
     self->klass->set_busy(BASE(self), TRUE);
-  flow = take_in(self, buffer, times, &error);
+  flow = take_in(self, buffer, &error);
   if (error) {
+    gst_npp_queue_cancel(self->stream.queue);
     drain(self);
     fail(self, error);
   }
-  if (self->klass->received)
-    self->klass->received(BASE(self), &times);
   return flow;
 }
 
@@ -438,17 +427,14 @@ static void finish(Self *self) {
   if (take_flow(self) == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR(self->transform, GST_FLOW_NOT_NEGOTIATED);
   gboolean with_pairs = self->pairing && gst_npp_pairing_finish(self->pairing, !has_failed(self));
-  if (g_atomic_int_get(&self->is_flushing))
-    return;
-  if (self->klass->finish)
-    self->klass->finish(BASE(self));
-  post_summary(self, with_pairs);
+  if (!g_atomic_int_get(&self->is_flushing))
+    gst_npp_sources_finish(self->stream.sources, with_pairs);
 }
 
 static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   Self *self = self_of(transform);
   if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
-    gst_npp_meter_discard(self->stream.meter);
+    discard(self);
   else if (GST_EVENT_IS_SERIALIZED(event))
     drain(self);
 
@@ -459,10 +445,10 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   case GST_EVENT_FLUSH_STOP:
     g_atomic_int_set(&self->is_flushing, FALSE);
     g_atomic_int_set(&self->flow, GST_FLOW_OK);
-    reset(self);
+    gst_npp_sources_reset(self->stream.sources);
     break;
   case GST_EVENT_STREAM_START:
-    reset(self);
+    gst_npp_sources_reset(self->stream.sources);
     break;
   case GST_EVENT_SEGMENT:
     g_atomic_int_compare_and_exchange(&self->flow, GST_FLOW_EOS, GST_FLOW_OK);
@@ -472,7 +458,8 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
     finish(self);
     break;
   default:
-    break;
+    if (GST_EVENT_IS_SERIALIZED(event))
+      gst_npp_sources_observe(self->stream.sources, event);
   }
   if (self->pairing)
     gst_npp_pairing_observe(self->pairing, event, &transform->segment);
@@ -602,6 +589,7 @@ static void constructed(GObject *object) {
   self->klass = GST_NPP_BASE_GET_CLASS(object);
   if (gst_element_get_pad_template(element, "ref"))
     self->pairing = gst_npp_pairing_new(element, self->transform->sinkpad, &self->backend.shared);
+  init_stream(self);
 }
 
 static void finalize(GObject *object) {
@@ -625,7 +613,6 @@ static void gst_npp_base_init(GstNppBase *base) {
   gst_npp_output_init(&self->output);
   self->properties = gst_npp_settings_copy(&gst_npp_default_settings);
   gst_npp_watchdog_init(&self->idle, "nppstats:idle", IDLE_TIME, drain_when_idle, self);
-  init_stream(self);
   gst_base_transform_set_passthrough(self->transform, TRUE);
 }
 

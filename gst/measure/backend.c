@@ -3,6 +3,7 @@
 #include "gst/debug.h"
 #include "gst/locking.h"
 #include "gst/memory/pinned.h"
+#include "gst/video/caps.h"
 
 /* The CPU is done with ordinary memory before an upload would be, unless it has to count a large
  * frame's histogram sample by sample (docs/performance.md). */
@@ -26,26 +27,37 @@ NppStatsBackend gst_npp_backend_choose(const GstNppBackend *backend, NppStatsBac
              : NPPSTATS_BACKEND_CPU;
 }
 
+static gboolean has_own_context(const GstNppPlace *place) {
+  return place && (place->context || place->device >= 0);
+}
+
 gboolean gst_npp_backend_suits(const GstNppEngine *engine, NppStatsBackend choice,
-                               GstObject *context) {
+                               const GstNppPlace *place) {
   return engine && engine->backend == choice &&
-         (choice == NPPSTATS_BACKEND_CPU || !context || engine->context == context);
+         (choice == NPPSTATS_BACKEND_CPU || !has_own_context(place) ||
+          gst_npp_engine_reaches(engine, place));
 }
 
 GstNppEngine *gst_npp_backend_open(GstNppBackend *backend, NppStatsBackend choice,
-                                   GstObject *context, GError **error) {
+                                   const GstNppPlace *place, GError **error) {
   if (choice == NPPSTATS_BACKEND_CPU) {
     GST_INFO_OBJECT(backend->element, "backend: the CPU, with %s kernels",
                     GST_STR_NULL(nppstats_default_cpu_kernels()));
     return gst_npp_engine_new(choice, NULL, 0, error);
   }
+  if (has_own_context(place)) {
+    GST_INFO_OBJECT(backend->element,
+                    "backend: CUDA, in the frame's context %" GST_PTR_FORMAT " or device %d",
+                    place->context, place->device);
+    return gst_npp_engine_new(choice, place->context, place->device, error);
+  }
   int device = g_atomic_int_get(&backend->device);
   g_autoptr(GstObject) own =
-      context ? NULL : gst_npp_interop_find_context(&backend->shared, backend->element, device);
-  GST_INFO_OBJECT(backend->element, "backend: CUDA, in the %s context %" GST_PTR_FORMAT,
-                  context ? "frame's" : "element's", context ? context : own);
+      gst_npp_interop_find_context(&backend->shared, backend->element, device);
+  GST_INFO_OBJECT(backend->element, "backend: CUDA, in the element's context %" GST_PTR_FORMAT,
+                  own);
   /* With no context the library tries the device itself, and says what is wrong with it. */
-  return gst_npp_engine_new(choice, context ? context : own, device, error);
+  return gst_npp_engine_new(choice, own, device, error);
 }
 
 gboolean gst_npp_backend_fall_back(GstNppBackend *backend, NppStatsBackend property,
@@ -111,6 +123,9 @@ gboolean gst_npp_backend_propose(GstNppBackend *backend, NppStatsBackend propert
   GstVideoInfo info;
   gst_query_parse_allocation(query, &caps, &needs_pool);
   if (!caps || !gst_video_info_from_caps(&info, caps) || info.size > G_MAXUINT)
+    return FALSE;
+  /* DeepStream's elements have pools of their own sizes. */
+  if (gst_caps_features_contains(gst_caps_get_features(caps, 0), GST_NPP_NVMM_FEATURE))
     return FALSE;
   gboolean is_cuda = gst_npp_importer_get_memory(caps) == NPPSTATS_MEMORY_DEVICE;
   NppStatsMemory memory = is_cuda ? NPPSTATS_MEMORY_DEVICE : NPPSTATS_MEMORY_PINNED;

@@ -19,11 +19,12 @@ NppStatsBackend gst_npp_backend_choose(const GstNppBackend *backend, NppStatsBac
 
 /* Whether `engine`, which may be NULL, is what gst_npp_backend_open() would make. */
 gboolean gst_npp_backend_suits(const GstNppEngine *engine, NppStatsBackend choice,
-                               GstObject *context);
+                               const GstNppPlace *place);
 
-/* On CUDA, in the frame's own `context` if it has one, and otherwise in the element's. */
+/* On CUDA, in the frame's own context if it has one, and otherwise in the element's. `place` may be
+ * NULL. */
 GstNppEngine *gst_npp_backend_open(GstNppBackend *backend, NppStatsBackend choice,
-                                   GstObject *context, GError **error);
+                                   const GstNppPlace *place, GError **error);
 
 /* Whether `error` is a GPU's failure to start that `property` lets the CPU make up for. If so,
  * clears it, and warns unless there is no GPU at all. */

@@ -70,8 +70,6 @@ gboolean gst_npp_workspace_move(GstNppWorkspace *workspace, GstNppEngine *engine
 }
 
 void gst_npp_workspace_clear(GstNppWorkspace *workspace) {
-  for (guint slot = 0; slot < GST_NPP_MAX_IN_FLIGHT; slot++)
-    g_clear_pointer(&workspace->jobs[slot], nppstats_job_free);
   gst_npp_workspace_forget_mask(workspace);
   gst_npp_workspace_forget_frame(workspace);
   for (guint which = 0; which < G_N_ELEMENTS(workspace->kept); which++) {
@@ -79,12 +77,6 @@ void gst_npp_workspace_clear(GstNppWorkspace *workspace) {
       release_view(workspace, &workspace->kept[which], view);
   }
   g_clear_pointer(&workspace->engine, gst_npp_engine_unref);
-}
-
-NppStatsJob *gst_npp_workspace_get_job(GstNppWorkspace *workspace, guint slot) {
-  if (!workspace->jobs[slot])
-    workspace->jobs[slot] = nppstats_job_new(workspace->engine->library);
-  return workspace->jobs[slot];
 }
 
 gboolean gst_npp_workspace_get_mask(GstNppWorkspace *workspace, const GstNppMask *mask,

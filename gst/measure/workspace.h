@@ -1,11 +1,9 @@
-/* What a meter keeps in its engine: jobs, the mask, and the frame for `previous`, `first` or a
+/* What a meter keeps in its engine: the mask, and the frame for `previous`, `first` or a
  * still. Apart from gst_npp_workspace_prepare() and _commit(), no job may be in flight. */
 #pragma once
 
 #include "gst/memory/engine.h"
 #include "gst/video/mask.h"
-
-#define GST_NPP_MAX_IN_FLIGHT 16
 
 typedef enum {
   GST_NPP_REFERENCE_PREVIOUS,
@@ -26,8 +24,7 @@ typedef struct {
 } GstNppKeptFrame;
 
 typedef struct {
-  GstNppEngine *engine; /* NULL until the first frame */
-  NppStatsJob *jobs[GST_NPP_MAX_IN_FLIGHT];
+  GstNppEngine *engine;                   /* NULL until the first frame */
   void *mask_planes[GST_NPP_MASK_PLANES]; /* on the device */
 
   GstNppKeptFrame kept[2]; /* the second is for bottom fields */
@@ -37,8 +34,6 @@ typedef struct {
 /* Moves to another engine, and takes the kept frame along. On failure nothing has changed. */
 gboolean gst_npp_workspace_move(GstNppWorkspace *workspace, GstNppEngine *engine, GError **error);
 void gst_npp_workspace_clear(GstNppWorkspace *workspace);
-
-NppStatsJob *gst_npp_workspace_get_job(GstNppWorkspace *workspace, guint slot);
 
 /* A view's mask, which is uploaded the first time; no rows without one. */
 gboolean gst_npp_workspace_get_mask(GstNppWorkspace *workspace, const GstNppMask *mask,

@@ -11,7 +11,8 @@ GstNppEngine *gst_npp_engine_new(NppStatsBackend backend, GstObject *context, in
   if (!library)
     return NULL;
   GstNppEngine *engine = g_atomic_rc_box_new(GstNppEngine);
-  *engine = (GstNppEngine){library, backend, context ? gst_object_ref(context) : NULL};
+  *engine =
+      (GstNppEngine){library, backend, context ? gst_object_ref(context) : NULL, options.device};
   return engine;
 }
 

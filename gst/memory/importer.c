@@ -2,6 +2,7 @@
 
 #include "gst/failure.h"
 #include "gst/memory/interop.h"
+#include "gst/memory/nvmm.h"
 #include "gst/memory/pinned.h"
 
 gboolean gst_npp_importer_refuse_short(GstBuffer *buffer, const GstVideoInfo *info,
@@ -44,7 +45,7 @@ static void unmap_frame(GstVideoFrame *frame) {
   gst_video_frame_unmap(frame);
 }
 
-/* In order of preference. The last takes any buffer. */
+/* In order of preference. The last takes any buffer. NVMM is apart, since only its caps tell it. */
 static const GstNppImporter importers[] = {
     {"cuda", "memory:CUDAMemory", NPPSTATS_MEMORY_DEVICE, gst_npp_interop_locate, map_frame,
      unmap_frame},
@@ -55,14 +56,16 @@ static const GstNppImporter importers[] = {
 
 GstNppPlace gst_npp_importer_locate(GstBuffer *buffer) {
   GstMemory *memory = gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : NULL;
-  GstNppPlace place = {importers};
+  GstNppPlace place = {importers, .device = -1};
   while (place.importer->locate && !(memory && place.importer->locate(memory, &place)))
     place.importer++;
+  place.memory = place.importer->memory;
   return place;
 }
 
 GstCaps *gst_npp_importer_caps(guint letters) {
-  GstCaps *caps = gst_caps_new_empty();
+  const GstNppImporter *nvmm = gst_npp_nvmm_get_importer();
+  GstCaps *caps = nvmm ? gst_npp_format_caps(letters, nvmm->feature) : gst_caps_new_empty();
   for (size_t i = 0; i < G_N_ELEMENTS(importers); i++) {
     if (importers[i].feature)
       gst_caps_append(caps, gst_npp_format_caps(letters, importers[i].feature));

@@ -8,16 +8,22 @@ typedef struct GstNppImporter GstNppImporter;
 /* Where a buffer's pixels are. Borrowed from the buffer. */
 typedef struct {
   const GstNppImporter *importer;
-  GstObject *context;         /* the GstCudaContext in which a GPU can read them in place */
+  NppStatsMemory memory;
+  /* A GPU reads them in place in this GstCudaContext, or without one in this device's primary
+   * context. The device is -1 for any. */
+  GstObject *context;
+  int device;
   void *stream;               /* the CUstream on which their producer may still be writing */
   const GstVideoInfo *layout; /* the memory's own strides, if it has any */
   GstMapFlags map_flag;       /* gives the device pointer */
+  void *pixels;               /* of a surface, which needs no mapping */
+  gsize size;
 } GstNppPlace;
 
 struct GstNppImporter {
-  const char *name;    /* the `memory` of results */
-  const char *feature; /* of its caps; NULL if other elements take it for system memory */
-  NppStatsMemory memory;
+  const char *name;      /* the `memory` of results */
+  const char *feature;   /* of its caps; NULL if other elements take it for system memory */
+  NppStatsMemory memory; /* the usual one */
   /* FALSE for another kind of memory. */
   gboolean (*locate)(GstMemory *memory, GstNppPlace *place);
   /* Fills in the planes and strides of a frame that does not own the buffer: `in_place`, or else

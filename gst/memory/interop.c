@@ -49,8 +49,9 @@ gboolean gst_npp_interop_locate(GstMemory *memory, GstNppPlace *place) {
   if (!gst_is_cuda_memory(memory))
     return FALSE;
   GstCudaMemory *own = GST_CUDA_MEMORY_CAST(memory);
-  *place =
-      (GstNppPlace){place->importer, GST_OBJECT_CAST(own->context), NULL, &own->info, GST_MAP_CUDA};
+  place->context = GST_OBJECT_CAST(own->context);
+  place->layout = &own->info;
+  place->map_flag = GST_MAP_CUDA;
 #if GST_CHECK_VERSION(1, 24, 0)
   place->stream = gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(own));
 #endif

@@ -1,53 +1,6 @@
 #include "gst/memory/mapping.h"
 
 #include "gst/failure.h"
-#include "gst/video/caps.h"
-
-/* The meta of a field has the frame's height if it comes from a pool, but some give the field's. */
-static guint frame_height_of(const GstVideoMeta *meta, const GstVideoInfo *info) {
-  return meta->height == (guint)GST_VIDEO_INFO_FIELD_HEIGHT(info) ? (guint)info->height
-                                                                  : meta->height;
-}
-
-static gboolean find_visible(GstBuffer *buffer, const GstVideoInfo *info, GstNppRectangle *visible,
-                             GError **error) {
-  const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
-  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta(buffer);
-  guint width = meta ? meta->width : (guint)info->width;
-  guint height = meta ? frame_height_of(meta, info) : (guint)info->height;
-  if (meta && (meta->format != GST_VIDEO_INFO_FORMAT(info) ||
-               meta->n_planes != GST_VIDEO_INFO_N_PLANES(info) || width < (guint)info->width ||
-               height < (guint)info->height || MAX(width, height) > 2 * GST_NPP_MAX_SIZE))
-    return GST_NPP_FAIL(error, STREAM, FORMAT,
-                        "A buffer's video meta says %s %ux%u, but its caps say %s %dx%d",
-                        gst_video_format_to_string(meta->format), width, height,
-                        GST_VIDEO_INFO_NAME(info), info->width, info->height);
-  if (!meta && gst_npp_caps_need_video_meta(info))
-    return GST_NPP_FAIL(error, STREAM, FORMAT,
-                        "A buffer of %s has no video meta to say where its planes are",
-                        GST_VIDEO_INFO_NAME(info));
-  if (!crop) {
-    *visible = (GstNppRectangle){0, 0, info->width, info->height};
-    return TRUE;
-  }
-  if (crop->width == 0 || crop->height == 0 || (guint64)crop->x + crop->width > width ||
-      (guint64)crop->y + crop->height > height || MAX(crop->width, crop->height) > GST_NPP_MAX_SIZE)
-    return GST_NPP_FAIL(error, STREAM, FORMAT,
-                        "A buffer's crop meta, %ux%u at (%u,%u), is not inside its %ux%u frame",
-                        crop->width, crop->height, crop->x, crop->y, width, height);
-  if (crop->height == 1 && gst_npp_caps_have_fields(info))
-    return GST_NPP_FAIL(error, STREAM, FORMAT,
-                        "A buffer's crop meta is one row high, too low for two fields");
-  *visible = (GstNppRectangle){(int)crop->x, (int)crop->y, (int)crop->width, (int)crop->height};
-  return TRUE;
-}
-
-gboolean gst_npp_input_inspect(GstNppInput *input, GstBuffer *buffer, const GstVideoInfo *info,
-                               GError **error) {
-  *input = (GstNppInput){buffer, info, .parity = gst_npp_caps_get_parity(info, buffer),
-                         .place = gst_npp_importer_locate(buffer)};
-  return find_visible(buffer, info, &input->visible, error);
-}
 
 /* GStreamer checks only where a plane starts. */
 static gboolean rows_are_inside(const GstMapInfo *map, const NppStatsRows *rows, size_t row_bytes,
@@ -112,19 +65,19 @@ gboolean gst_npp_mapping_open(GstNppMapping *mapping, const GstNppInput *input,
                               const GstNppGeometry *geometry, const GstNppEngine *engine,
                               GError **error) {
   const GstNppPlace *place = &input->place;
-  gboolean in_place = engine->backend == NPPSTATS_BACKEND_CUDA && engine->context == place->context;
-  NppStatsMemory memory = in_place ? place->importer->memory : NPPSTATS_MEMORY_HOST;
+  gboolean in_place = gst_npp_engine_reaches(engine, place);
+  NppStatsMemory memory = in_place ? place->memory : NPPSTATS_MEMORY_HOST;
   mapping->buffer = gst_buffer_ref(input->buffer);
   mapping->frame = (GstVideoFrame){0};
   if (!check_same_rows(input->parity, geometry, error) ||
-      !check_same_picture(input->info, input->visible, geometry, error) ||
-      !place->importer->acquire(&mapping->frame, input->buffer, input->info, place, in_place,
+      !check_same_picture(&input->info, input->visible, geometry, error) ||
+      !place->importer->acquire(&mapping->frame, input->buffer, &input->info, place, in_place,
                                 error))
     return FALSE;
   mapping->importer = place->importer;
   if (!find_rows(mapping, geometry, input->visible, memory))
-    return gst_npp_importer_refuse_short(input->buffer, input->info, error);
-  return memory != NPPSTATS_MEMORY_DEVICE ||
+    return gst_npp_importer_refuse_short(input->buffer, &input->info, error);
+  return memory != NPPSTATS_MEMORY_DEVICE || input->entry.origin.is_batched ||
          nppstats_engine_follow(engine->library, place->stream, error);
 }
 

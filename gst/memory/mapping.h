@@ -1,21 +1,9 @@
-/* Finds a buffer's pixels, and checks that they are all there. */
+/* Finds a frame's pixels, and checks that they are all there. */
 #pragma once
 
 #include "gst/memory/engine.h"
-#include "gst/memory/importer.h"
+#include "gst/memory/input.h"
 #include "gst/video/geometry.h"
-
-/* What a buffer tells before it is mapped. Borrows the buffer and the info. */
-typedef struct {
-  GstBuffer *buffer;
-  const GstVideoInfo *info;
-  GstNppRectangle visible; /* the crop meta's rectangle, or else the whole frame */
-  GstNppParity parity;
-  GstNppPlace place;
-} GstNppInput;
-
-gboolean gst_npp_input_inspect(GstNppInput *input, GstBuffer *buffer, const GstVideoInfo *info,
-                               GError **error);
 
 /* Holds its buffer: a reference to the memory alone would not stop a writer downstream. All zero
  * is closed. */
@@ -27,7 +15,8 @@ typedef struct {
 } GstNppMapping;
 
 /* Maps for reading by `engine`: in place if the pixels are in its context, and then after their
- * producer's work. Needs gst_npp_mapping_close() even after a failure. */
+ * producer's work. That leaves it to the caller to follow a batch's, which is on the default
+ * stream. Needs gst_npp_mapping_close() even after a failure. */
 gboolean gst_npp_mapping_open(GstNppMapping *mapping, const GstNppInput *input,
                               const GstNppGeometry *geometry, const GstNppEngine *engine,
                               GError **error);

@@ -11,7 +11,7 @@
 /* Several times the longest header. */
 #define HEADER_BYTES 8192
 /* A log of events of version 1 lacks these, and goes on without them. */
-#define VERSION_2_COLUMNS ",match,reason"
+#define LATER_COLUMNS ",match,reason,source-id,surface-index"
 
 struct GstNppLog {
   char *path;
@@ -148,13 +148,20 @@ static gboolean write_text(GstNppLog *log, GError **error) {
   return TRUE;
 }
 
+/* Whether it lacks nothing, or only later columns. */
+static gboolean is_start_of(const char *found, const char *header) {
+  if (!g_str_has_prefix(header, found))
+    return FALSE;
+  const char *rest = header + strlen(found);
+  return !*rest || (*rest == ',' && g_str_has_suffix(LATER_COLUMNS, rest));
+}
+
 static gboolean fix_columns(GstNppLog *log, const char *const *columns, GError **error) {
   /* Another element may have started the file since it was opened. */
   if (!log->header && !inspect_contents(log))
     return refuse_write(log, 0, errno, error);
   g_autofree char *header = g_strjoinv(",", (char **)columns);
-  g_autofree char *upgraded = g_strconcat(log->header, VERSION_2_COLUMNS, NULL);
-  if (log->header && !g_str_equal(log->header, header) && !g_str_equal(upgraded, header))
+  if (log->header && !is_start_of(log->header, header))
     return GST_NPP_FAIL(error, RESOURCE, SETTINGS,
                         "The log %s has other columns than %s; choose another location, or set "
                         "append=false to replace it",

@@ -38,9 +38,13 @@ GstBuffer *gst_npp_meta_attach(GstBuffer *buffer, const char *element_name, GstS
   GstCustomMeta *meta = gst_buffer_get_custom_meta(buffer, GST_NPP_META_NAME);
   if (!meta)
     meta = gst_buffer_add_custom_meta(buffer, GST_NPP_META_NAME);
+  guint index;
+  g_autofree char *key = gst_structure_get_uint(result, "batch-index", &index)
+                             ? g_strdup_printf("%s:%u", element_name, index)
+                             : NULL;
   GValue value = G_VALUE_INIT;
   g_value_take_boxed(g_value_init(&value, GST_TYPE_STRUCTURE), result);
-  gst_structure_take_value(gst_custom_meta_get_structure(meta), element_name, &value);
+  gst_structure_take_value(gst_custom_meta_get_structure(meta), key ? key : element_name, &value);
   return buffer;
 }
 

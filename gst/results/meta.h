@@ -1,5 +1,5 @@
 /* GstNppStatsMeta: a GstCustomMeta whose structure holds one structure for each measuring element,
- * under that element's name. */
+ * under that element's name. A batch has one for each frame, under NAME:BATCH-INDEX. */
 #pragma once
 
 #include <gst/gst.h>

@@ -68,6 +68,8 @@ gboolean gst_npp_caps_read(const GstCaps *caps, GstVideoInfo *info, GError **err
     g_autofree char *text = gst_caps_to_string(caps);
     return BAD_CAPS(error, "%s is no valid video", text);
   }
+  if (gst_caps_features_contains(gst_caps_get_features(caps, 0), GST_NPP_NVMM_FEATURE))
+    info->flags |= GST_NPP_VIDEO_FLAG_NVMM;
   if (!names_samples(fields))
     return TRUE;
   Samples samples;

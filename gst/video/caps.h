@@ -7,6 +7,10 @@
 
 #include "gst/video/formats.h"
 
+#define GST_NPP_NVMM_FEATURE "memory:NVMM"
+/* Among a GstVideoInfo's flags. Nothing about an NVMM buffer tells what it is, so this must. */
+#define GST_NPP_VIDEO_FLAG_NVMM (1u << 30)
+
 /* For a carrier, `finfo` has the frames' own name, depth and subsampling, and the carrier's
  * `format`. As with GStreamer's own, equal ones are the same pointer and last for ever. */
 gboolean gst_npp_caps_read(const GstCaps *caps, GstVideoInfo *info, GError **error);
@@ -17,6 +21,10 @@ gboolean gst_npp_caps_need_video_meta(const GstVideoInfo *info);
 /* Whether they have the same format and size. */
 static inline gboolean gst_npp_caps_are_alike(const GstVideoInfo *a, const GstVideoInfo *b) {
   return a->finfo == b->finfo && a->width == b->width && a->height == b->height;
+}
+
+static inline gboolean gst_npp_caps_are_nvmm(const GstVideoInfo *info) {
+  return (info->flags & GST_NPP_VIDEO_FLAG_NVMM) != 0;
 }
 
 static inline gboolean gst_npp_caps_have_fields(const GstVideoInfo *info) {

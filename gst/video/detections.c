@@ -4,7 +4,7 @@
 #include <gst/analytics/analytics.h>
 #endif
 
-static const char *name_of(GQuark label) {
+const char *gst_npp_detections_intern(GQuark label) {
   const char *name = label ? g_quark_to_string(label) : "";
   if (g_utf8_validate(name, -1, NULL))
     return name;
@@ -22,7 +22,7 @@ typedef struct {
 
 static void append(Boxes *boxes, GQuark label, GstNppRectangle box) {
   if (label != boxes->label)
-    boxes->name = name_of(boxes->label = label);
+    boxes->name = gst_npp_detections_intern(boxes->label = label);
   if (boxes->length == boxes->regions->len)
     g_array_set_size(boxes->regions, boxes->length + 64);
   g_array_index(boxes->regions, GstNppRegion, boxes->length++) = (GstNppRegion){boxes->name, box};

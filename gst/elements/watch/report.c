@@ -30,7 +30,7 @@ static void add_match(GstNppRecord *record, const double *match) {
   gst_npp_record_add(record, "match", match ? GST_NPP_REAL(*match) : GST_NPP_ABSENT);
 }
 
-void watch_report_event(GstNppRecord *record, const WatchEvent *event) {
+void watch_report_event(GstNppRecord *record, const WatchEvent *event, GstNppOrigin origin) {
   const WatchRegion *region = event->region;
   gst_npp_record_add(record, "event", GST_NPP_TEXT(watch_kind_name(event->kind)));
   gst_npp_record_add(record, "state", GST_NPP_TEXT(event->is_start ? "start" : "end"));
@@ -47,6 +47,7 @@ void watch_report_event(GstNppRecord *record, const WatchEvent *event) {
   add_match(record, event->match);
   gst_npp_record_add(record, "reason",
                      event->reason ? GST_NPP_TEXT(event->reason) : GST_NPP_ABSENT);
+  gst_npp_record_add_source(record, origin);
 }
 
 const char **watch_report_list_columns(void) {
@@ -55,7 +56,7 @@ const char **watch_report_list_columns(void) {
     REGION_COLUMN = 2
   };
   g_auto(GstNppRecord) blank = {0};
-  watch_report_event(&blank, &(WatchEvent){0});
+  watch_report_event(&blank, &(WatchEvent){0}, (GstNppOrigin){0});
   GPtrArray *columns = g_ptr_array_new();
   for (const GstNppField *field = blank.fields; field < blank.fields + blank.n_fields; field++)
     g_ptr_array_insert(columns, g_str_equal(field->name, "region") ? REGION_COLUMN : -1,

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "gst/elements/watch/health.h"
-#include "gst/results/record.h"
+#include "gst/results/origin.h"
 
-void watch_report_event(GstNppRecord *record, const WatchEvent *event);
+void watch_report_event(GstNppRecord *record, const WatchEvent *event, GstNppOrigin origin);
 
 /* Every field that an event can have, in the order of a CSV log's columns, and then NULL. */
 const char **watch_report_list_columns(void);
