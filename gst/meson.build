@@ -2,7 +2,6 @@ gst_dep = dependency('gstreamer-1.0', version: '>= 1.20')
 gst_base_dep = dependency('gstreamer-base-1.0')
 gst_video_dep = dependency('gstreamer-video-1.0')
 png_dep = dependency('libpng')
-dl_dep = cc.find_library('dl', required: false)
 gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))
 
 plugin_sources = files(

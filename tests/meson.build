@@ -36,4 +36,9 @@ test('conformance', conformance, args: files('npp/reference.jsonl'),
 test('conformance-runner', find_program('npp/test_conformance.py'), args: conformance,
   suite: 'npp', timeout: 120)
 
+if get_option('plugin').allowed() and have_cuda
+  subdir('fake-deepstream')
+  subdir('deepstream')
+endif
+
 subdir('bench')

@@ -222,6 +222,9 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *caps, GstCaps *ou
     fail(self, error);
     return FALSE;
   }
+  /* The caps of a batch say nothing of any one source. */
+  if (!gst_npp_caps_are_alike(&info, &self->stream.info))
+    gst_npp_sources_reset_single(self->stream.sources);
   self->stream.info = info;
   if (self->pairing)
     gst_npp_pairing_set_frame_caps(self->pairing, caps, &info);

@@ -113,6 +113,12 @@ void gst_npp_sources_reset(GstNppSources *self) {
   }
 }
 
+void gst_npp_sources_reset_single(GstNppSources *self) {
+  GstNppVideoSource *source = g_tree_lookup(self->sources, &(GstNppOrigin){0});
+  if (source)
+    reset(self, source);
+}
+
 static gboolean has_pairs(const GstNppVideoSource *source) {
   return source->summary.pairs || source->summary.unpaired;
 }

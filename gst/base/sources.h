@@ -47,6 +47,8 @@ gboolean gst_npp_sources_fit(GstNppSources *sources, GstNppVideoSource *source,
 
 /* No next frame follows from the last. */
 void gst_npp_sources_reset(GstNppSources *sources);
+/* The same for only the pad's one stream. */
+void gst_npp_sources_reset_single(GstNppSources *sources);
 /* End of stream: posts the summaries. */
 void gst_npp_sources_finish(GstNppSources *sources, gboolean with_pairs);
 /* Acts on what nvstreammux tells of one source, and ignores other events. */

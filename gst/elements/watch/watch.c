@@ -21,7 +21,7 @@ struct _GstNppWatch {
   GstNppBase parent;
   WatchShared shared;
   WatchCamera *own;     /* of the pad's one stream; it outlasts a stop, and so does its view */
-  gboolean has_batches; /* since the start */
+  gboolean has_batches; /* whether the latest frame was of one */
 
   /* Held while watchdogs start or stop, and taken before the object lock. */
   GMutex lock;
@@ -96,6 +96,8 @@ static void set_busy(GstNppBase *base, gboolean is_busy) {
 }
 
 static void received(GstNppBase *base, gpointer camera, const GstNppTimes *times) {
+  GstNppWatch *self = GST_NPP_WATCH(base);
+  self->has_batches = camera != self->own;
   watch_camera_received(camera, times);
 }
 
