@@ -51,6 +51,8 @@ struct _GstNppBaseClass {
 
   /* End of the source's stream, after its last frame and before its summary. */
   void (*finish)(GstNppBase *base, gpointer source);
+  /* Adds fields to a summary, which is of the frames since the last. */
+  void (*summarize)(GstNppBase *base, gpointer source, GstNppRecord *summary);
 };
 
 /* Sets the figures of a subclass that has no properties of its own, and adds those of the figures.

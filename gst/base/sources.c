@@ -128,6 +128,8 @@ static void post_summary(GstNppSources *self, GstNppVideoSource *source, gboolea
   g_auto(GstNppRecord) record = {0};
   gst_npp_record_add_source(&record, source->origin);
   gst_npp_record_add(&record, "frames", GST_NPP_WHOLE(summary->frames));
+  if (self->klass->summarize)
+    self->klass->summarize(self->base, source->state, &record);
   if (with_pairs) {
     gst_npp_record_add(&record, "pairs", GST_NPP_WHOLE(summary->pairs));
     gst_npp_record_add(&record, "unpaired", GST_NPP_WHOLE(summary->unpaired));

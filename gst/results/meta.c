@@ -10,7 +10,9 @@ void gst_npp_meta_register(void) {
 }
 
 #if GST_CHECK_VERSION(1, 24, 0)
-#define make_writable gst_buffer_make_writable
+GstBuffer *gst_npp_meta_make_writable(GstBuffer *buffer) {
+  return gst_buffer_make_writable(buffer);
+}
 #else
 /* A pool discards a buffer that comes back while a copy shares its memory, and allocates another.
  * After a tee on 1.22.0, that made 100 allocations in 100 frames. So the copy holds the original,
@@ -22,7 +24,7 @@ static gboolean release_memory_first(GstMiniObject *object) {
   return FALSE;
 }
 
-static GstBuffer *make_writable(GstBuffer *buffer) {
+GstBuffer *gst_npp_meta_make_writable(GstBuffer *buffer) {
   if (!buffer->pool || gst_buffer_is_writable(buffer))
     return gst_buffer_make_writable(buffer);
   g_autoptr(GstBuffer) original = buffer;
@@ -34,7 +36,7 @@ static GstBuffer *make_writable(GstBuffer *buffer) {
 #endif
 
 GstBuffer *gst_npp_meta_attach(GstBuffer *buffer, const char *element_name, GstStructure *result) {
-  buffer = make_writable(buffer);
+  buffer = gst_npp_meta_make_writable(buffer);
   GstCustomMeta *meta = gst_buffer_get_custom_meta(buffer, GST_NPP_META_NAME);
   if (!meta)
     meta = gst_buffer_add_custom_meta(buffer, GST_NPP_META_NAME);

@@ -8,6 +8,9 @@
 
 void gst_npp_meta_register(void);
 
+/* As gst_buffer_make_writable(), but the original's pool keeps it on every version. */
+GstBuffer *gst_npp_meta_make_writable(GstBuffer *buffer);
+
 /* Takes the buffer and the result, and returns the buffer or a copy that shares its pixels. */
 GstBuffer *gst_npp_meta_attach(GstBuffer *buffer, const char *element_name, GstStructure *result);
 
