@@ -213,13 +213,14 @@ GstNppTimes gst_npp_sources_note_times(GstNppSources *self, GstNppVideoSource *s
   return times;
 }
 
-/* A frame whose time is unknown, or earlier than the last, is not left out by `interval`. */
+/* `interval` leaves out no frame of a new size, or whose time is unknown or earlier. */
 gboolean gst_npp_sources_is_due(GstNppSources *self, GstNppVideoSource *source,
                                 const GstNppInput *input, GstClockTime running_time) {
   if (self->klass->skips_bottom_fields && input->parity == GST_NPP_BOTTOM_FIELD)
     return FALSE;
   return !GST_CLOCK_TIME_IS_VALID(running_time) || running_time < source->last_measured ||
-         running_time - source->last_measured + INTERVAL_TOLERANCE >= self->settings->interval;
+         running_time - source->last_measured + INTERVAL_TOLERANCE >= self->settings->interval ||
+         gst_npp_meter_foresee(source->meter, input) == GST_NPP_CHANGE_VIDEO;
 }
 
 static gboolean renew_report(GstNppSources *self, GstNppVideoSource *source,

@@ -16,6 +16,9 @@ if have_deepstream
     dependencies: [deepstream_headers_dep, deepstream_libraries]), plugin]}
 endif
 
+# Without one, a program that links NVIDIA's libraries cannot even start and skip.
+has_driver = find_program('nvidia-smi', required: false).found()
+
 foreach variant, parts : variants
   dependencies = [parts[0], rig_dep, nppstats_dep, dl_dep]
   support = static_library('support-' + variant, 'mux.c', 'support.c', dependencies: dependencies)
@@ -28,8 +31,10 @@ foreach variant, parts : variants
   foreach name : ['nvmm', 'batches', 'cameras']
     program = executable('test-@0@-@1@'.format(name, variant), 'test-@0@.c'.format(name),
       link_with: support, dependencies: dependencies)
-    test('deepstream-@0@-@1@-gpu'.format(name, variant), program, env: gpu_env, depends: parts[1],
-      suite: ['deepstream', 'gpu'], timeout: 600)
+    if variant == 'stand-in' or has_driver
+      test('deepstream-@0@-@1@-gpu'.format(name, variant), program, env: gpu_env, depends: parts[1],
+        suite: ['deepstream', 'gpu'], timeout: 600)
+    endif
     if variant == 'stand-in'
       test('deepstream-' + name, program, env: fake_env, depends: [parts[1], fake_cuda],
         suite: ['deepstream', 'elements-fake-cuda'], timeout: 600)

@@ -7,7 +7,8 @@ Rig *nvmm_rig_new(const char *caps, const char *description, ...) {
   va_start(arguments, description);
   g_autofree char *text = g_strdup_vprintf(description, arguments);
   va_end(arguments);
-  Rig *rig = rig_new(PATH_CUDA, "%s%s", text, strstr(text, "backend=") ? "" : " backend=auto");
+  const char *named = strstr(text, "backend=");
+  Rig *rig = rig_new(PATH_CUDA, "%s backend=%s", text, named ? strchr(named, '=') + 1 : "auto");
   gst_harness_set_src_caps_str(rig->frames.harness, caps);
   return rig;
 }

@@ -6,7 +6,7 @@
 
 #define BATCH_CAPS NVMM_CAPS "format=NV12,width=64,height=48,batch-size=8"
 
-/* An element with backend=auto unless the description says otherwise, that has been given caps. */
+/* An element with backend=auto unless the description ends otherwise, that has been given caps. */
 Rig *nvmm_rig_new(const char *caps, const char *description, ...) G_GNUC_PRINTF(2, 3);
 
 /* NV12 on the GPU, with this value in every byte. */

@@ -142,7 +142,7 @@ GST_START_TEST(a_batch_of_any_sizes_is_one_launch) {
   for (int i = 0; i < 32; i++)
     assert_fields(rig_result(rig),
                   "source-id=%d, batch-index=%d, frame=%d, timestamp=%d, y-mean=%d, "
-                  "y-average-error=%s, memory=nvmm, backend=cuda",
+                  "y-mae=%s, memory=nvmm, backend=cuda",
                   i % 30, i, i / 30, i, i, i < 30 ? "absent" : "30");
 }
 GST_END_TEST
@@ -171,7 +171,7 @@ GST_START_TEST(a_box_covers_every_pixel_that_it_touches) {
   mux_add_object(mux_add(batch, 0, nvmm_flat_frame(64, 48, 1, 0)), "person", 0,
                  (NvBbox_Coords){1.5F, -3, 2, 1e30F});
   nvmm_push(&rig->frames, batch);
-  assert_fields(regions_of(rig_result(rig)), "name=<person>, x=<1>, y=<0>, y-sum=<%d>", 3 * 48);
+  assert_fields(regions_of(rig_result(rig)), "name=<person>, left=<1>, top=<0>, y-sum=<%d>", 3 * 48);
 }
 GST_END_TEST
 
@@ -185,10 +185,10 @@ GST_START_TEST(sources_end_restart_and_leave_one_by_one) {
   gst_harness_push_event(rig->frames.harness, gst_nvevent_new_pad_deleted(2));
   assert_fields(rig_next_summary(rig), "source-id=2, frames=1, y-mean=12");
   nvmm_push(&rig->frames, flat_batch(4, 15, FRAME_DURATION));
-  assert_fields(rig_result(rig), "source-id=0, frame=1, y-average-error=absent");
-  assert_fields(rig_result(rig), "source-id=1, frame=1, y-average-error=absent");
-  assert_fields(rig_result(rig), "source-id=2, frame=0, y-average-error=absent");
-  assert_fields(rig_result(rig), "source-id=3, frame=1, y-average-error=5");
+  assert_fields(rig_result(rig), "source-id=0, frame=1, y-mae=absent");
+  assert_fields(rig_result(rig), "source-id=1, frame=1, y-mae=absent");
+  assert_fields(rig_result(rig), "source-id=2, frame=0, y-mae=absent");
+  assert_fields(rig_result(rig), "source-id=3, frame=1, y-mae=5");
   gst_harness_push_event(rig->frames.harness, gst_nvevent_new_stream_eos(3));
   assert_fields(rig_next_summary(rig), "source-id=3, frames=2");
   feed_end(&rig->frames);
@@ -221,10 +221,10 @@ GST_START_TEST(the_views_of_one_source_are_not_compared_with_each_other) {
   for (guint i = 0; i < 4; i++)
     mux_add(batch, 6, nvmm_flat_frame(64, 48, values[i], i / 2))->num_surfaces_per_frame = 2;
   nvmm_push(&rig->frames, batch);
-  assert_fields(rig_result(rig), "source-id=6, surface-index=0, y-average-error=absent");
-  assert_fields(rig_result(rig), "source-id=6, surface-index=1, y-average-error=absent");
-  assert_fields(rig_result(rig), "surface-index=0, y-average-error=1");
-  assert_fields(rig_result(rig), "surface-index=1, y-average-error=2");
+  assert_fields(rig_result(rig), "source-id=6, surface-index=0, y-mae=absent");
+  assert_fields(rig_result(rig), "source-id=6, surface-index=1, y-mae=absent");
+  assert_fields(rig_result(rig), "surface-index=0, y-mae=1");
+  assert_fields(rig_result(rig), "surface-index=1, y-mae=2");
 }
 GST_END_TEST
 
@@ -238,9 +238,9 @@ GST_START_TEST(a_batch_of_references_is_matched_by_source_and_time) {
   mux_add(references, 0, nvmm_flat_frame(64, 48, 30, 0));
   nvmm_push(&rig->references, references);
   nvmm_push(&rig->frames, flat_batch(3, 10, 0));
-  assert_fields(rig_result(rig), "source-id=0, y-average-error=20");
-  assert_fields(rig_result(rig), "source-id=1, y-average-error=absent");
-  assert_fields(rig_result(rig), "source-id=2, y-average-error=38");
+  assert_fields(rig_result(rig), "source-id=0, y-mae=20");
+  assert_fields(rig_result(rig), "source-id=1, y-mae=absent");
+  assert_fields(rig_result(rig), "source-id=2, y-mae=38");
 }
 GST_END_TEST
 

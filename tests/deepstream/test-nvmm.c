@@ -52,7 +52,7 @@ GST_START_TEST(references_may_be_in_either_memory) {
       feed_push_flat(feeds[i], 100 + 7 * i);
     }
   }
-  assert_fields(rig_result(rig), "y-average-error=7, v-average-error=7, backend=cuda");
+  assert_fields(rig_result(rig), "y-mae=7, v-mae=7, backend=cuda");
 }
 GST_END_TEST
 
