@@ -4,7 +4,8 @@
 #include "tests/elements/paths.h"
 
 #include <cuda_runtime_api.h>
-#include <npp.h>
+#include <dlfcn.h>
+#include <nppstats/npp/npp.h>
 #include <stdio.h>
 
 #define SOURCES 32
@@ -61,6 +62,9 @@ typedef struct {
   NppStreamContext context;
   void *scratch;
   double *results;
+  typeof(nppiSum_8u_C1R_Ctx) *sum;
+  typeof(nppiNorm_L2_8u_C1R_Ctx) *norm;
+  typeof(nppiAverageError_8u_C1R_Ctx) *error, *norm_diff;
 } Peer;
 
 static void call_npp(guint batch, gpointer data) {
@@ -72,12 +76,11 @@ static void call_npp(guint batch, gpointer data) {
   double *result = peer->results;
   for (guint i = 0; i < SOURCES; i++) {
     const Npp8u *luma = frame[i].dataPtr, *other = last[i].dataPtr;
-    int status = nppiSum_8u_C1R_Ctx(luma, pitch, size, peer->scratch, result++, peer->context);
-    status |= nppiNorm_L2_8u_C1R_Ctx(luma, pitch, size, result++, peer->scratch, peer->context);
-    status |= nppiAverageError_8u_C1R_Ctx(luma, pitch, other, pitch, size, result++, peer->scratch,
-                                          peer->context);
-    status |= nppiNormDiff_L2_8u_C1R_Ctx(luma, pitch, other, pitch, size, result++, peer->scratch,
-                                         peer->context);
+    int status = peer->sum(luma, pitch, size, peer->scratch, result++, peer->context);
+    status |= peer->norm(luma, pitch, size, result++, peer->scratch, peer->context);
+    status |= peer->error(luma, pitch, other, pitch, size, result++, peer->scratch, peer->context);
+    status |=
+        peer->norm_diff(luma, pitch, other, pitch, size, result++, peer->scratch, peer->context);
     g_assert_cmpint(status, ==, NPP_SUCCESS);
   }
   double results[4 * SOURCES];
@@ -94,6 +97,13 @@ static double time_npp(void) {
                 .nSharedMemPerBlock = device.sharedMemPerBlock,
                 .nCudaDevAttrComputeCapabilityMajor = device.major,
                 .nCudaDevAttrComputeCapabilityMinor = device.minor}};
+  void *library = dlopen("libnppist.so.13", RTLD_NOW);
+  if (!library)
+    g_error("%s", dlerror());
+  peer.sum = dlsym(library, "nppiSum_8u_C1R_Ctx");
+  peer.norm = dlsym(library, "nppiNorm_L2_8u_C1R_Ctx");
+  peer.error = dlsym(library, "nppiAverageError_8u_C1R_Ctx");
+  peer.norm_diff = dlsym(library, "nppiNormDiff_L2_8u_C1R_Ctx");
   g_assert_cmpint(cudaMalloc(&peer.scratch, 1 << 22), ==, cudaSuccess);
   g_assert_cmpint(cudaMalloc((void **)&peer.results, sizeof(double[4 * SOURCES])), ==, cudaSuccess);
   return time_batches(call_npp, &peer, ROUND_BATCHES / 10);

@@ -40,10 +40,11 @@ foreach variant, parts : variants
         suite: ['deepstream', 'elements-fake-cuda'], timeout: 600)
     endif
   endforeach
-  if have_real_npp
+  if nvidia['cudart'].found()
     benchmark('batches-' + variant,
       executable('bench-batches-' + variant, 'bench-batches.c', link_with: support,
-        dependencies: [dependencies, cuda_headers_dep, nvidia['cudart'], nvidia['nppist']]),
+        dependencies: [dependencies, cuda_headers_dep, nvidia['cudart']],
+        build_rpath: cuda_root / 'lib64'),
       env: gpu_env, depends: parts[1], suite: 'gpu', timeout: 600)
   endif
 endforeach

@@ -171,7 +171,8 @@ GST_START_TEST(a_box_covers_every_pixel_that_it_touches) {
   mux_add_object(mux_add(batch, 0, nvmm_flat_frame(64, 48, 1, 0)), "person", 0,
                  (NvBbox_Coords){1.5F, -3, 2, 1e30F});
   nvmm_push(&rig->frames, batch);
-  assert_fields(regions_of(rig_result(rig)), "name=<person>, left=<1>, top=<0>, y-sum=<%d>", 3 * 48);
+  assert_fields(regions_of(rig_result(rig)), "name=<person>, left=<1>, top=<0>, y-sum=<%d>",
+                3 * 48);
 }
 GST_END_TEST
 
