@@ -78,8 +78,8 @@ static gboolean find_memory(NvBufSurfaceMemType type, NppStatsMemory *memory, GE
   ROW(surface, format), ROW(surface##_ER, format), ROW(surface##_709, format),                     \
       ROW(surface##_709_ER, format), ROW(surface##_2020, format)
 
-/* A batch has the caps of only one of its sources, and the decoder's caps call 12-bit surfaces
- * planar. So these come before the caps. Each has had its name since DeepStream 6.4. */
+/* A batch has the caps of only one of its sources, so these come before the caps. Each has had its
+ * name since DeepStream 6.4. */
 static const GstVideoFormat formats[] = {
     ROWS(YUV420, I420),
     ROWS(NV12, NV12),
@@ -107,8 +107,12 @@ static const GstVideoFormat formats[] = {
 static const GstVideoFormatInfo *find_format(const NvBufSurfaceParams *surface,
                                              const GstVideoInfo *info) {
   guint code = surface->colorFormat;
-  return code < G_N_ELEMENTS(formats) && formats[code] ? gst_video_format_get_info(formats[code])
-                                                       : info->finfo;
+  if (code < G_N_ELEMENTS(formats) && formats[code])
+    return gst_video_format_get_info(formats[code]);
+  /* DeepStream's caps say this of two planes, and its deep values are all in the top bits. */
+  if (GST_VIDEO_INFO_FORMAT(info) == GST_VIDEO_FORMAT_I420_12LE)
+    return gst_video_format_get_info(GST_VIDEO_FORMAT_P012_LE);
+  return gst_npp_caps_align_high(info->finfo);
 }
 
 static gboolean has_planes_of(const NvBufSurfacePlaneParams *planes, const GstVideoInfo *info) {

@@ -16,6 +16,7 @@ GstNppField *gst_npp_record_add_lists(GstNppRecord *record, guint count, GType e
     field->is_interned = FALSE;
     field->lent = NULL;
   }
+  record->n_lists += count;
   return &record->fields[record->n_fields - count];
 }
 
@@ -42,11 +43,13 @@ GstNppRecord *gst_npp_record_get_regions(const GstNppRecord *record) {
 }
 
 void gst_npp_record_truncate(GstNppRecord *record, guint length) {
-  while (record->n_fields > length) {
+  while (record->n_lists && record->n_fields > length) {
     GstNppField *field = &record->fields[--record->n_fields];
+    record->n_lists -= field->list.type != G_TYPE_INVALID;
     if (field->list.type && field->rank == 0)
       g_bytes_unref(field->value.data[0].v_pointer);
   }
+  record->n_fields = MIN(record->n_fields, length);
 }
 
 void gst_npp_record_clear(GstNppRecord *record) {

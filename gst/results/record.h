@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
   GstNppField fields[GST_NPP_MAX_FIELDS];
   guint n_fields;
+  guint n_lists; /* among them; most records have none, and need no search for them */
   GstStructure *pattern;
   const char *pattern_names[GST_NPP_MAX_FIELDS];
 } GstNppRecord;

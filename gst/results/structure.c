@@ -96,8 +96,8 @@ GstStructure *gst_npp_structure_new(GstNppRecord *record, const char *name) {
 
 static gsize weigh_fields(const GstNppRecord *record) {
   gsize bytes = record->n_fields * (FIELD_NAME_BYTES + sizeof(GValue));
-  for (const GstNppField *field = record->fields; field < record->fields + record->n_fields;
-       field++) {
+  const GstNppField *end = record->fields + (record->n_lists ? record->n_fields : 0);
+  for (const GstNppField *field = record->fields; field < end; field++) {
     if (field->list.type && field->is_packed)
       bytes += gst_npp_list_size(field->list);
     else if (field->list.type && (!field->lent || field->is_interned))

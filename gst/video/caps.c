@@ -8,6 +8,7 @@
 typedef struct {
   const char *name;
   int depth, x_shift, y_shift;
+  int shift; /* of a value within its sample */
 } Samples;
 
 static gboolean names_samples(const GstStructure *fields) {
@@ -42,8 +43,10 @@ static gboolean read_samples(const GstStructure *fields, const GstVideoFormatInf
 static GstVideoFormatInfo *describe_samples(const GstVideoFormatInfo *carrier, Samples samples) {
   GstVideoFormatInfo *format = g_memdup2(carrier, sizeof *carrier);
   format->name = g_intern_string(samples.name);
-  for (guint c = 0; c < format->n_components; c++)
+  for (guint c = 0; c < format->n_components; c++) {
     format->depth[c] = samples.depth;
+    format->shift[c] += samples.shift;
+  }
   format->w_sub[GST_VIDEO_COMP_U] = format->w_sub[GST_VIDEO_COMP_V] = samples.x_shift;
   format->h_sub[GST_VIDEO_COMP_U] = format->h_sub[GST_VIDEO_COMP_V] = samples.y_shift;
   return format;
@@ -52,14 +55,24 @@ static GstVideoFormatInfo *describe_samples(const GstVideoFormatInfo *carrier, S
 static const GstVideoFormatInfo *intern(const GstVideoFormatInfo *carrier, Samples samples) {
   static GMutex lock;
   static GHashTable *formats;
-  g_autofree char *key = g_strdup_printf("%s %d %d %d %s", carrier->name, samples.depth,
-                                         samples.x_shift, samples.y_shift, samples.name);
+  g_autofree char *key =
+      g_strdup_printf("%s %d %d %d %d %s", carrier->name, samples.depth, samples.shift,
+                      samples.x_shift, samples.y_shift, samples.name);
   GST_NPP_HOLD(&lock);
   if (!formats)
     formats = g_hash_table_new(g_str_hash, g_str_equal);
   if (!g_hash_table_contains(formats, key))
     g_hash_table_insert(formats, g_strdup(key), describe_samples(carrier, samples));
   return g_hash_table_lookup(formats, key);
+}
+
+const GstVideoFormatInfo *gst_npp_caps_align_high(const GstVideoFormatInfo *format) {
+  int unused_bits = format->depth[0] > 8 ? 16 - (int)(format->depth[0] + format->shift[0]) : 0;
+  if (unused_bits == 0)
+    return format;
+  g_autofree char *name = g_strconcat(format->name, "_MSB", NULL);
+  return intern(format, (Samples){name, (int)format->depth[0], (int)format->w_sub[GST_VIDEO_COMP_U],
+                                  (int)format->h_sub[GST_VIDEO_COMP_U], unused_bits});
 }
 
 gboolean gst_npp_caps_read(const GstCaps *caps, GstVideoInfo *info, GError **error) {
@@ -72,7 +85,7 @@ gboolean gst_npp_caps_read(const GstCaps *caps, GstVideoInfo *info, GError **err
     info->flags |= GST_NPP_VIDEO_FLAG_NVMM;
   if (!names_samples(fields))
     return TRUE;
-  Samples samples;
+  Samples samples = {0};
   if (!read_samples(fields, info->finfo, &samples, error))
     return FALSE;
   info->finfo = intern(info->finfo, samples);

@@ -15,6 +15,10 @@
  * `format`. As with GStreamer's own, equal ones are the same pointer and last for ever. */
 gboolean gst_npp_caps_read(const GstCaps *caps, GstVideoInfo *info, GError **error);
 
+/* The same format with each value in the top bits of its sample. If that is another, its name ends
+ * in _MSB. */
+const GstVideoFormatInfo *gst_npp_caps_align_high(const GstVideoFormatInfo *format);
+
 /* Whether the planes have other sizes than the caps' format gives them. */
 gboolean gst_npp_caps_need_video_meta(const GstVideoInfo *info);
 

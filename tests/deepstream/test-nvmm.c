@@ -68,13 +68,24 @@ GST_START_TEST(a_surface_is_cut_to_its_caps_or_its_crop) {
 }
 GST_END_TEST
 
-GST_START_TEST(the_decoders_caps_for_12_bits_do_not_mislead) {
+static const struct {
+  const char *caps, *surface, *fields;
+} deep_surfaces[] = {
+    {"I420_12LE", "P012_LE", "format=P012_LE, y-mean=292, v-mean=292"},
+    {"Y444_10LE", "Y444_16LE", "format=Y444_10LE_MSB, y-mean=73, v-mean=73"},
+};
+
+/* As nvv4l2decoder and nvvideoconvert make them. */
+GST_START_TEST(deep_surfaces_are_not_what_their_caps_say) {
   Feed feed = {0};
-  gst_video_info_set_format(&feed.info, GST_VIDEO_FORMAT_P012_LE, 64, 48);
-  g_autoptr(GstBuffer) frame = feed_flat_frame(&feed, 0x1230);
-  g_autoptr(Rig) rig = nvmm_rig_new(NVMM_CAPS "format=I420_12LE,width=64,height=48", "nppsum");
+  gst_video_info_set_format(&feed.info, gst_video_format_from_string(deep_surfaces[__i__].surface),
+                            64, 48);
+  g_autoptr(GstBuffer) frame = feed_flat_frame(&feed, 292 << 4);
+  g_autofree char *caps =
+      g_strdup_printf(NVMM_CAPS "format=%s,width=64,height=48", deep_surfaces[__i__].caps);
+  g_autoptr(Rig) rig = nvmm_rig_new(caps, "nppsum");
   nvmm_push(&rig->frames, mux_upload(frame, &feed.info, NVBUF_MEM_CUDA_DEVICE));
-  assert_fields(rig_result(rig), "format=P012_LE, y-mean=%d, v-mean=%d", 0x123, 0x123);
+  assert_fields(rig_result(rig), "%s", deep_surfaces[__i__].fields);
 }
 GST_END_TEST
 
@@ -135,7 +146,8 @@ static void add_tests(TCase *tests) {
                       2 * G_N_ELEMENTS(memories));
   tcase_add_loop_test(tests, references_may_be_in_either_memory, 1, 8);
   tcase_add_test(tests, a_surface_is_cut_to_its_caps_or_its_crop);
-  tcase_add_test(tests, the_decoders_caps_for_12_bits_do_not_mislead);
+  tcase_add_loop_test(tests, deep_surfaces_are_not_what_their_caps_say, 0,
+                      G_N_ELEMENTS(deep_surfaces));
   tcase_add_loop_test(tests, what_cannot_be_read_is_an_error_that_says_what_helps, 0,
                       G_N_ELEMENTS(refusals));
   tcase_add_test(tests, pixels_under_nvmm_caps_are_an_error);
