@@ -25,31 +25,30 @@ typedef struct GstNppSources GstNppSources;
 
 /* Borrows all three. `pairing` may be NULL. */
 GstNppSources *gst_npp_sources_new(GstNppBase *base, GstNppOutput *output, GstNppPairing *pairing);
-void gst_npp_sources_free(GstNppSources *sources);
+void gst_npp_sources_free(GstNppSources *self);
 
 /* The settings are borrowed until the next are given. */
-void gst_npp_sources_configure(GstNppSources *sources, GstNppSettings *settings,
+void gst_npp_sources_configure(GstNppSources *self, GstNppSettings *settings,
                                gboolean has_new_mask);
 
 /* Opens one that is new. */
-GstNppVideoSource *gst_npp_sources_find(GstNppSources *sources, GstNppOrigin origin,
-                                        GError **error);
+GstNppVideoSource *gst_npp_sources_find(GstNppSources *self, GstNppOrigin origin, GError **error);
 
 /* Counts a frame as the source's next. `segment` is the pad's. */
-GstNppTimes gst_npp_sources_note_times(GstNppSources *sources, GstNppVideoSource *source,
+GstNppTimes gst_npp_sources_note_times(GstNppSources *self, GstNppVideoSource *source,
                                        const GstNppInput *input, const GstSegment *segment);
 /* Whether to measure it. */
-gboolean gst_npp_sources_is_due(GstNppSources *sources, GstNppVideoSource *source,
+gboolean gst_npp_sources_is_due(GstNppSources *self, GstNppVideoSource *source,
                                 const GstNppInput *input, GstClockTime running_time);
 /* After the source's meter has foreseen a change. */
-gboolean gst_npp_sources_fit(GstNppSources *sources, GstNppVideoSource *source,
+gboolean gst_npp_sources_fit(GstNppSources *self, GstNppVideoSource *source,
                              const GstNppInput *input, GstNppChange change, GError **error);
 
 /* No next frame follows from the last. */
-void gst_npp_sources_reset(GstNppSources *sources);
+void gst_npp_sources_reset(GstNppSources *self);
 /* The same for only the pad's one stream. */
-void gst_npp_sources_reset_single(GstNppSources *sources);
+void gst_npp_sources_reset_single(GstNppSources *self);
 /* End of stream: posts the summaries. */
-void gst_npp_sources_finish(GstNppSources *sources, gboolean with_pairs);
+void gst_npp_sources_finish(GstNppSources *self, gboolean with_pairs);
 /* Acts on what nvstreammux tells of one source, and ignores other events. */
-void gst_npp_sources_observe(GstNppSources *sources, GstEvent *event);
+void gst_npp_sources_observe(GstNppSources *self, GstEvent *event);

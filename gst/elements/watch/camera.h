@@ -20,21 +20,21 @@ typedef struct WatchCamera WatchCamera;
 
 /* Borrows `shared`. */
 WatchCamera *watch_camera_new(WatchShared *shared, GstNppOrigin origin);
-void watch_camera_free(WatchCamera *camera);
+void watch_camera_free(WatchCamera *self);
 
-GstNppOrigin watch_camera_get_origin(const WatchCamera *camera);
-GstNppWatchdog *watch_camera_get_watchdog(WatchCamera *camera);
-WatchStore *watch_camera_get_store(WatchCamera *camera);
+GstNppOrigin watch_camera_get_origin(const WatchCamera *self);
+GstNppWatchdog *watch_camera_get_watchdog(WatchCamera *self);
+WatchStore *watch_camera_get_store(WatchCamera *self);
 
 /* A camera may be opened again after it is closed, and then keeps a live source's view. */
-gboolean watch_camera_open(WatchCamera *camera, GError **error);
-void watch_camera_close(WatchCamera *camera);
+gboolean watch_camera_open(WatchCamera *self, GError **error);
+void watch_camera_close(WatchCamera *self);
 
 /* The base class's methods of these names. */
-void watch_camera_received(WatchCamera *camera, const GstNppTimes *times);
-void watch_camera_measured(WatchCamera *camera, const GstNppFrame *frame, GstNppRecord *meta);
-void watch_camera_reset(WatchCamera *camera);
-void watch_camera_finish(WatchCamera *camera);
+void watch_camera_received(WatchCamera *self, const GstNppTimes *times);
+void watch_camera_measured(WatchCamera *self, const GstNppFrame *frame, GstNppRecord *meta);
+void watch_camera_reset(WatchCamera *self);
+void watch_camera_finish(WatchCamera *self);
 
 /* It takes no lock, so that a handler of the element's messages can call it. */
-void watch_camera_accept_view(WatchCamera *camera);
+void watch_camera_accept_view(WatchCamera *self);
