@@ -16,11 +16,11 @@ static void *download(const GstNppPlace *place, GError **error) {
   g_autoptr(NppStatsEngine) engine = nppstats_engine_new(&options, error);
   if (!engine)
     return NULL;
-  g_autofree void *copy = g_malloc(place->size);
-  return nppstats_engine_follow(engine, NULL, error) &&
-                 nppstats_copy(engine, copy, place->pixels, place->size, error)
-             ? g_steal_pointer(&copy)
-             : NULL;
+  void *copy = g_malloc(place->size);
+  if (!nppstats_engine_follow(engine, NULL, error) ||
+      !nppstats_copy(engine, copy, place->pixels, place->size, error))
+    g_clear_pointer(&copy, g_free);
+  return copy;
 }
 
 static gboolean acquire(GstVideoFrame *frame, GstBuffer *buffer, const GstVideoInfo *info,
