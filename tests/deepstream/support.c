@@ -36,7 +36,6 @@ void assert_same_figures(const GstStructure *result, const GstStructure *expecte
   g_assert_cmpstr(own_text, ==, other_text);
 }
 
-long count_launches(void) {
-  long (*count)(const char *) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "fake_cuda_calls");
-  return count ? count("cuLaunchKernelEx") : 0;
+void *find_fake_control(const char *name) {
+  return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
 }

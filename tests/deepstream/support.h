@@ -17,8 +17,8 @@ void nvmm_push(Feed *feed, GstBuffer *buffer);
 /* Every field of a result from system memory, but for those that tell where it was measured. */
 void assert_same_figures(const GstStructure *result, const GstStructure *expected);
 
-/* Launches so far on the stand-in driver; 0 on a real one. */
-long count_launches(void);
+/* One of tests/fake-cuda/fake-cuda.h's controls; NULL on a real driver. */
+void *find_fake_control(const char *name);
 
 #define NVMM_MAIN(name, add_tests)                                                                 \
   static void add_tests_or_skip(TCase *tests) {                                                    \

@@ -3,6 +3,7 @@
 #include "tests/elements/oracle.h"
 #include <glib/gstdio.h>
 #include <gst-nvevent.h>
+#include <stdbool.h>
 
 /* ---- Random batches, against each source alone ---- */
 
@@ -129,6 +130,12 @@ static GstBuffer *flat_batch(guint n_sources, guint value, GstClockTime timestam
   for (guint source = 0; source < n_sources; source++)
     mux_add(batch, source, nvmm_flat_frame(64, 48, value + source, timestamp));
   return batch;
+}
+
+/* 0 on a real driver. */
+static long count_launches(void) {
+  long (*count)(const char *) = find_fake_control("fake_cuda_calls");
+  return count ? count("cuLaunchKernelEx") : 0;
 }
 
 GST_START_TEST(a_batch_of_any_sizes_is_one_launch) {
@@ -278,6 +285,62 @@ GST_START_TEST(meta_that_names_an_empty_surface_is_an_error) {
 }
 GST_END_TEST
 
+#define OUT_OF_MEMORY 2
+
+/* Returns whether the call was reached. */
+static gboolean fail_call(long nth, GstBuffer *const *batches) {
+  void (*make_fail)(long, int, bool) = find_fake_control("fake_cuda_fail");
+  const char *(*failed_call)(void) = find_fake_control("fake_cuda_failed_call");
+  g_autoptr(Rig) rig = rig_new(PATH_CUDA_IN_FLIGHT, "npperror backend=auto exclude=0,0,2,2");
+  gst_harness_set_src_caps_str(rig->frames.harness, BATCH_CAPS);
+  make_fail(nth, OUT_OF_MEMORY, false);
+  GstFlowReturn flow = GST_FLOW_OK;
+  for (int i = 0; i < 2 && flow == GST_FLOW_OK; i++)
+    flow = feed_push_as_is(&rig->frames, gst_buffer_ref(batches[i]));
+  gst_harness_push_event(rig->frames.harness, gst_event_new_eos());
+  gboolean was_reached = failed_call() != NULL;
+  make_fail(0, 0, false);
+  guint compared = 0, errors = 0;
+  for (GstMessage *message; (message = gst_bus_pop(rig->bus)); gst_message_unref(message)) {
+    errors += GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR;
+    if (gst_message_has_name(message, "npperror") &&
+        gst_structure_has_field(gst_message_get_structure(message), "mae")) {
+      assert_fields(gst_message_get_structure(message), "mae=5");
+      compared++;
+    }
+  }
+  fail_unless(errors == 1 || (errors == 0 && compared == 3), "call %ld", nth);
+  return was_reached;
+}
+
+GST_START_TEST(a_failing_driver_call_is_one_error_or_no_harm) {
+  long (*live_objects)(void) = find_fake_control("fake_cuda_live_objects");
+  GstBuffer *batches[] = {flat_batch(3, 10, 0), flat_batch(3, 15, FRAME_DURATION)};
+  fail_call(0, batches);
+  long before = live_objects();
+  for (long nth = 1; fail_call(nth, batches); nth++)
+    g_assert_cmpint(live_objects(), ==, before);
+  for (int i = 0; i < 2; i++) {
+    ASSERT_BUFFER_REFCOUNT(batches[i], "batch", 1);
+    gst_buffer_unref(batches[i]);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(sources_past_the_limit_are_refused) {
+  g_autoptr(Rig) rig = nvmm_rig_new(BATCH_CAPS, "nppsum post-messages=false");
+  g_autoptr(GstBuffer) frame = nvmm_flat_frame(2, 2, 0, 0);
+  for (guint base = 0; base <= 4096; base += 1024) {
+    GstBuffer *batch = mux_new_batch(1024, 0);
+    for (guint i = 0; i < 1024; i++)
+      mux_add(batch, base + i, gst_buffer_ref(frame));
+    fail_unless_equals_int(feed_push_as_is(&rig->frames, batch),
+                           base < 4096 ? GST_FLOW_OK : GST_FLOW_ERROR);
+  }
+  rig_expect(rig, GST_MESSAGE_ERROR, "Source 4096 is past the limit of 4096 sources*");
+}
+GST_END_TEST
+
 static void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, each_source_has_the_figures_that_it_has_alone, 0,
                       4 * G_N_ELEMENTS(elements));
@@ -290,6 +353,9 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, a_batch_of_references_is_matched_by_source_and_time);
   tcase_add_test(tests, the_meta_and_a_csv_log_tell_the_frames_apart);
   tcase_add_test(tests, meta_that_names_an_empty_surface_is_an_error);
+  tcase_add_test(tests, sources_past_the_limit_are_refused);
+  if (find_fake_control("fake_cuda_fail"))
+    tcase_add_test(tests, a_failing_driver_call_is_one_error_or_no_harm);
 }
 
 NVMM_MAIN("batches", add_tests)

@@ -105,11 +105,32 @@ static const GstStructure *pop_event_of_second(Rig *rig) {
   return NULL;
 }
 
-GST_START_TEST(one_source_falls_silent_while_another_goes_on) {
-  g_autoptr(Rig) rig = nvmm_rig_new(BATCH_CAPS, WATCH "timeout=0");
-  g_autoptr(GstPad) sink = gst_element_get_static_pad(rig->element, "sink");
-  gst_pad_add_probe(sink, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, answer_live, NULL, NULL);
+static Rig *start_live(void) {
+  Rig *rig = nvmm_rig_new(BATCH_CAPS, WATCH "timeout=0");
+  gst_pad_add_probe(rig->element->sinkpads->data, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, answer_live,
+                    NULL, NULL);
   show(rig, 1, 2, 1);
+  return rig;
+}
+
+static GstPadProbeReturn stall(GstPad *pad, GstPadProbeInfo *info, gpointer element) {
+  g_object_set(element, "timeout", 50 * GST_MSECOND, NULL);
+  g_usleep(300000);
+  g_object_set(element, "timeout", 1000 * GST_SECOND, NULL);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+GST_START_TEST(a_batch_that_is_stuck_downstream_silences_no_source) {
+  g_autoptr(Rig) rig = start_live();
+  gst_pad_add_probe(rig->element->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, stall, rig->element,
+                    NULL);
+  show(rig, 1, 2, 1);
+  fail_unless_equals_int(rig_count(rig, GST_MESSAGE_ELEMENT), 0);
+}
+GST_END_TEST
+
+GST_START_TEST(one_source_falls_silent_while_another_goes_on) {
+  g_autoptr(Rig) rig = start_live();
   g_object_set(rig->element, "timeout", 300 * GST_MSECOND, NULL);
   const GstStructure *event = NULL;
   for (guint index = 5; !(event = pop_event_of_second(rig)); index++) {
@@ -151,6 +172,7 @@ GST_END_TEST
 static void add_tests(TCase *tests) {
   tcase_add_test(tests, a_fault_is_of_its_own_source_and_ends_with_it);
   tcase_add_test(tests, each_source_keeps_its_own_view_across_a_restart);
+  tcase_add_test(tests, a_batch_that_is_stuck_downstream_silences_no_source);
   tcase_add_test(tests, one_source_falls_silent_while_another_goes_on);
   tcase_add_test(tests, a_csv_log_without_a_column_for_the_source_is_refused);
 }
