@@ -114,7 +114,7 @@ static gboolean check_image(const NppStatsRequest *request, const NppStatsImage 
                   "%zu bytes",
                   row_bytes);
   return check_rows(&image->pixels, "pixel", row_bytes, image->height, error) &&
-         (!(request->measure & NPPSTATS_MEASURE_DIFF) ||
+         (!nppstats_reads_reference(image, request->measure) ||
           check_rows(&image->reference, "reference", row_bytes, image->height, error)) &&
          (!image->mask.data ||
           check_rows(&image->mask, "mask", image->width, image->height, error));

@@ -1,6 +1,7 @@
 #include "core/maps.h"
 
 #include "core/check.h"
+#include "core/similarity.h"
 
 G_STATIC_ASSERT((uint64_t)NPPSTATS_MAX_MAP_SIDE *NPPSTATS_MAX_MAP_LINES <= UINT32_MAX);
 G_STATIC_ASSERT(NPPSTATS_MAX_MAP_SIDE <= UINT16_MAX); /* Axis.length */
@@ -21,11 +22,12 @@ typedef struct {
   { offsetof(NppStatsCells, field) }
 
 /* An operation may read neighbours of a cell, anywhere within its map. It also has a row in
- * cpu/reference.c and a class in cuda/device/operations.cuh. */
+ * cpu/reference.c and in cpu/tasks.c, and code in cuda/device/. */
 static const struct {
   NppStatsMeasure implies; /* what it measures even if the request does not */
   unsigned n_words;
   CellWord words[CELL_WORDS];
+  unsigned least_side; /* in samples, below which all its totals are 0 */
 } operations[] = {
     [NPPSTATS_MAP_MOMENTS] = {0,
                               RAW_WORDS,
@@ -37,6 +39,15 @@ static const struct {
                                {COUNT_WORD(x_steps.count), WORD(x_steps.sum, SUM),
                                 WORD(x_steps.squares, SQUARES), COUNT_WORD(y_steps.count),
                                 WORD(y_steps.sum, SUM), WORD(y_steps.squares, SQUARES)}},
+    [NPPSTATS_MAP_SSIM] = {0,
+                           SSIM_WORDS,
+                           {COUNT_WORD(windows), COUNT_WORD(ssim)},
+                           NPPSTATS_MIN_SSIM_SIDE},
+    [NPPSTATS_MAP_MS_SSIM] = {0,
+                              SCALE_WORDS,
+                              {COUNT_WORD(windows), COUNT_WORD(luminance), COUNT_WORD(contrast),
+                               COUNT_WORD(structure)},
+                              NPPSTATS_MIN_MS_SSIM_SIDE},
 };
 
 /* Whether `length` pixels from `first` lie within those that `samples` cover. */
@@ -52,7 +63,8 @@ static gboolean check_map(const NppStatsImage *image, size_t index, GError **err
   if (map->x_shift > MAX_SHIFT || map->y_shift > MAX_SHIFT)
     return REFUSE(error, UNSUPPORTED, "a map's shifts are 0 to %d, not %u and %u", MAX_SHIFT,
                   map->x_shift, map->y_shift);
-  if (MIN(map->columns, map->rows) < 1 || MAX(map->columns, map->rows) > NPPSTATS_MAX_MAP_LINES)
+  if (map->operation != NPPSTATS_MAP_MS_SSIM &&
+      (MIN(map->columns, map->rows) < 1 || MAX(map->columns, map->rows) > NPPSTATS_MAX_MAP_LINES))
     return REFUSE(error, SIZE, "a map has 1 to %d columns and rows, not %ux%u",
                   NPPSTATS_MAX_MAP_LINES, map->columns, map->rows);
   if (!fits(map->x, map->width, image->width, map->x_shift) ||
@@ -94,10 +106,12 @@ static size_t samples_along(Axis axis) {
 
 Task nppstats_plan_map(Plan *plan, const NppStatsImage *image, const NppStatsMap *map,
                        MapPlan *planned) {
+  bool has_scales = map->operation == NPPSTATS_MAP_MS_SSIM;
   *planned = (MapPlan){
       .operation = map->operation,
-      .across = axis_of(map->x, map->width, map->columns, map->x_shift),
-      .down = axis_of(map->y, map->height, map->rows, map->y_shift),
+      .across =
+          axis_of(map->x, map->width, has_scales ? NPPSTATS_SCALES : map->columns, map->x_shift),
+      .down = axis_of(map->y, map->height, has_scales ? 1 : map->rows, map->y_shift),
       .channels = nppstats_measured_channels(image),
       .first_total = plan->n_cell_totals,
   };
@@ -110,12 +124,14 @@ Task nppstats_plan_map(Plan *plan, const NppStatsImage *image, const NppStatsMap
     measure |= flag & wanted;
   }
   plan->n_cell_totals += map_arrays(planned) * map_cells(planned);
+  size_t width = samples_along(planned->across);
+  size_t height = samples_along(planned->down);
   return (Task){
       .image = image,
       .x = map->x >> map->x_shift,
       .y = map->y >> map->y_shift,
-      .width = samples_along(planned->across),
-      .height = samples_along(planned->down),
+      .width = MIN(width, height) < operations[map->operation].least_side ? 0 : width,
+      .height = height,
       .measure = measure,
       .map = planned,
   };

@@ -1,5 +1,5 @@
 core_sources = files('check.c', 'engine.c', 'enqueue.c', 'histogram.c', 'job.c', 'layout.c',
-  'maps.c', 'results.c')
+  'maps.c', 'results.c', 'similarity.c')
 core_deps = [glib_dep, math_dep, cuda_deps]
 
 core_archive = static_library('nppstats-core', core_sources, cuda_sources, cpu_sources,

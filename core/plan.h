@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nppstats/nppstats.h>
+#include <string.h>
 
 #include "core/cells.h"
 
@@ -18,6 +19,17 @@ const SampleType *nppstats_sample_type(NppStatsType type);
 /* Bit c is set for each channel c that the image has and does not skip. */
 static inline unsigned nppstats_measured_channels(const NppStatsImage *image) {
   return ((1u << image->channels) - 1) & ~image->skip;
+}
+
+static inline bool map_compares(NppStatsMapOperation operation) {
+  return operation == NPPSTATS_MAP_SSIM || operation == NPPSTATS_MAP_MS_SSIM;
+}
+
+static inline bool nppstats_reads_reference(const NppStatsImage *image, NppStatsMeasure measure) {
+  bool reads = measure & NPPSTATS_MEASURE_DIFF;
+  for (size_t i = 0; i < image->n_maps && !reads; i++)
+    reads = map_compares(image->maps[i].operation);
+  return reads;
 }
 
 /* A map's results are an array of 64-bit totals for each word of each measured channel. */
@@ -43,6 +55,10 @@ static inline size_t map_array(const MapPlan *map, unsigned channel, unsigned wo
   size_t words_before = __builtin_popcount(map->words & ((1u << word) - 1));
   return map->first_total +
          (channels_before * __builtin_popcount(map->words) + words_before) * map_cells(map);
+}
+
+static inline void map_clear(const MapPlan *map, uint64_t *cell_totals) {
+  memset(cell_totals + map->first_total, 0, map_arrays(map) * map_cells(map) * sizeof *cell_totals);
 }
 
 /* One rectangle of one image, never empty. */

@@ -75,11 +75,11 @@ static gboolean check_rows(const NppStatsRows *rows, const char *what, GError **
 }
 
 static gboolean check_memory(const NppStatsRequest *request, GError **error) {
-  bool has_reference = request->measure & NPPSTATS_MEASURE_DIFF;
   for (size_t i = 0; i < request->n_images; i++) {
     const NppStatsImage *image = &request->images[i];
     if (!check_rows(&image->pixels, "the pixels", error) ||
-        (has_reference && !check_rows(&image->reference, "the reference", error)) ||
+        (nppstats_reads_reference(image, request->measure) &&
+         !check_rows(&image->reference, "the reference", error)) ||
         !check_rows(&image->mask, "the mask", error))
       return FALSE;
   }

@@ -3,6 +3,7 @@
 
 #include "core/plan.h"
 #include "core/raw.h"
+#include "core/similarity.h"
 #include "cpu/tuning.h"
 
 #define MAX_VECTOR_BYTES 64
@@ -126,6 +127,44 @@ typedef void AddColumns(const Format *format, const Strip *strip, NppStatsMeasur
 typedef void FoldColumns(const uint32_t *columns, unsigned channels, const Span *spans,
                          size_t n_cells, bool is_max, uint64_t *cells);
 
+/* Four rows of one channel, from its first sample. */
+typedef struct {
+  Rows pixels, reference;
+  size_t blocks;
+  Ahead pixels_ahead, reference_ahead;
+  Rows spare; /* eight rows, with room for the channel's samples and a vector of blocks more */
+} BlockRow;
+
+typedef enum {
+  BLOCK_PIXELS,
+  BLOCK_REFERENCE,
+  BLOCK_SQUARES, /* of both */
+  BLOCK_ERRORS,  /* the squares of their differences */
+  BLOCK_SUMS,
+} BlockSum;
+
+/* An array for each BlockSum: of uint32_t up to MOST_NARROW_DEPTH, and else of double. */
+typedef struct {
+  uint8_t *first;
+  size_t pitch; /* bytes from one array to the next */
+} BlockSums;
+
+/* These two may use up to a vector of entries past the end of each array. */
+typedef void SumBlocks(const Format *format, const BlockRow *row, BlockSums sums);
+/* Adds to `scores` those of the windows in two rows of blocks, where `kept` is all ones. */
+typedef void ScoreWindows(unsigned depth, SsimConstants constants, BlockSums upper, BlockSums lower,
+                          size_t windows, const uint32_t *kept, uint32_t *scores);
+
+/* The next three are MS-SSIM's, and may use this much past the end of a row of floats. */
+#define SCALE_PADDING_BYTES 256
+/* `from` is a channel's first sample. */
+typedef void ReadFloats(const Format *format, const uint8_t *from, size_t width, float *to);
+/* Makes a row of the next scale from HALVING_TAPS rows. `spare` is as long as they are. */
+typedef void HalveRows(const float *const *rows, int width, float *spare, float *half);
+/* Adds the windows in GAUSSIAN_TAPS rows to a total for each ScaleWord. */
+typedef void ScoreGaussians(const float *const *pixels, const float *const *reference,
+                            size_t windows, bool has_luminance, uint64_t *totals);
+
 /* These two are behind nppstats_cell_figures() and nppstats_psnrs(), whatever the backend. */
 typedef void ApplyFormula(Formula formula, const uint64_t *totals, const uint64_t *counts,
                           size_t length, double *figures);
@@ -139,6 +178,11 @@ typedef struct {
   bool counts_patches; /* and so wants 8-bit blocks of PATCH_ROWS rows or a multiple */
   AddColumns *add_columns;
   FoldColumns *fold_columns;
+  SumBlocks *sum_blocks;
+  ScoreWindows *score_windows;
+  ReadFloats *read_floats;
+  HalveRows *halve_rows;
+  ScoreGaussians *score_gaussians;
   ApplyFormula *apply_formula;
   MakePsnrs *make_psnrs;
 } Kernels;

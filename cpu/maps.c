@@ -28,10 +28,6 @@ static const MapPass operations[][MAP_PASSES] = {
 
 /* ---- Starting ---- */
 
-static size_t whole_lines(size_t bytes) {
-  return (bytes + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
-}
-
 /* The parts of a map's scratch, in bytes. */
 typedef struct {
   size_t columns, spans, cells, mask_row;
@@ -52,11 +48,6 @@ size_t nppstats_map_scratch_bytes(const Task *task) {
   Sizes sizes = sizes_of(task);
   return MAP_PASSES * (COLUMN_TOTALS * sizes.columns + sizes.spans) + sizes.cells +
          (MAP_STRIP_ROWS + 1) * sizes.mask_row;
-}
-
-static void *take(uint8_t **scratch, size_t bytes) {
-  *scratch += bytes;
-  return *scratch - bytes;
 }
 
 static bool wants(const MapRun *run, unsigned word) {
@@ -106,20 +97,20 @@ bool nppstats_map_begin(MapRun *run, const Kernels *kernels, const Format *forma
   *run = (MapRun){kernels, format, task, cell_totals};
   const MapPlan *map = task->map;
   Sizes sizes = sizes_of(task);
-  uint8_t *left = scratch;
+  Room room = {scratch};
   for (size_t i = 0; i < MAP_PASSES; i++) {
     PassRun *pass = &run->passes[i];
     pass->pass = &operations[map->operation][i];
-    pass->columns =
-        (Columns){take(&left, COLUMN_TOTALS * sizes.columns), sizes.columns / sizeof(uint32_t)};
-    pass->spans = take(&left, sizes.spans);
+    pass->columns = (Columns){take_room(&room, COLUMN_TOTALS * sizes.columns),
+                              sizes.columns / sizeof(uint32_t)};
+    pass->spans = take_room(&room, sizes.spans);
     for (uint32_t cell = 0; cell < map->across.cells; cell++)
       pass->spans[cell] =
           span_before(cell_span(map->across, cell), task->width - pass->pass->right);
     choose_totals(run, pass);
   }
-  run->spare_cells = take(&left, sizes.cells);
-  run->sample_mask = (Rows){sizes.mask_row ? left : NULL, (ptrdiff_t)sizes.mask_row};
+  run->spare_cells = take_room(&room, sizes.cells);
+  run->sample_mask = (Rows){sizes.mask_row ? take_room(&room, 0) : NULL, (ptrdiff_t)sizes.mask_row};
   begin_cell_row(run);
   return true;
 }

@@ -28,20 +28,41 @@ typedef struct {
   size_t cell_row;
   Span rows;     /* of that row of cells */
   size_t next_y; /* within the map */
+
+  void *state; /* in place of the passes, for similarity.h */
 } MapRun;
 
 /* The scratch that a map's task needs. */
-size_t nppstats_map_scratch_bytes(const Task *task);
-
+typedef size_t MapScratchBytes(const Task *task);
 /* False if the map is too narrow for any vector. `cell_totals` are the plan's. */
-bool nppstats_map_begin(MapRun *run, const Kernels *kernels, const Format *format, const Task *task,
-                        void *scratch, uint64_t *cell_totals);
+typedef bool MapBegin(MapRun *run, const Kernels *kernels, const Format *format, const Task *task,
+                      void *scratch, uint64_t *cell_totals);
+typedef void MapRunStrip(MapRun *run);
+
+/* Those of moments and gradients. */
+MapScratchBytes nppstats_map_scratch_bytes;
+MapBegin nppstats_map_begin;
+MapRunStrip nppstats_map_run_strip;
 
 static inline bool nppstats_map_is_done(const MapRun *run) {
   return run->cell_row == run->task->map->down.cells;
 }
 
-void nppstats_map_run_strip(MapRun *run);
+static inline size_t whole_lines(size_t bytes) {
+  return (bytes + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
+}
+
+/* A map's scratch, while it is shared out. `start` is NULL to learn only its size. */
+typedef struct {
+  uint8_t *start;
+  size_t used;
+} Room;
+
+static inline void *take_room(Room *room, size_t bytes) {
+  void *part = room->start ? room->start + room->used : NULL;
+  room->used += whole_lines(bytes);
+  return part;
+}
 
 /* Whether the cells tile the area and have all its totals, so that it need not gather them too. */
 bool nppstats_map_can_pool(const MapRun *run, const Task *area);

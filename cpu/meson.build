@@ -3,7 +3,7 @@ cpu_sources = files('backend.c', 'buffer.c', 'dispatch.c', 'reference.c', 'runne
 
 # These follow a distribution's own flags, so its build is as fast as any. Contraction is off
 # because a fused multiply-add would lengthen the chain of each running sum.
-kernel_args = ['-O3', '-ffp-contract=off', '-fno-math-errno']
+kernel_args = ['-O3', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math']
 if get_option('b_sanitize') != 'none'
   # Instrumented, the many copies of the loops would take minutes to optimise.
   kernel_args += ['-O1', '-g1']
@@ -22,8 +22,8 @@ endif
 
 cpu_libraries = []
 foreach name, args : instruction_sets
-  sources = files('vector/columns.c', 'vector/count.c', 'vector/figures.c', 'vector/narrow.c',
-    'vector/table.c', 'vector/wide.c')
+  sources = files('vector/columns.c', 'vector/count.c', 'vector/figures.c', 'vector/gaussians.c',
+    'vector/narrow.c', 'vector/table.c', 'vector/wide.c', 'vector/windows.c')
   if name == 'avx512'
     sources += files('vector/sliced.c')
   elif name == 'avx2' or host_machine.cpu_family() == 'aarch64'
@@ -31,7 +31,9 @@ foreach name, args : instruction_sets
   endif
   if name == 'portable'
     # Not vector code, but as hot, and the same on every processor.
-    sources += files('histogram.c', 'levels.c', 'maps.c')
+    sources += files('histogram.c', 'levels.c', 'maps.c', 'scales.c', 'similarity.c')
+    # It must round as the kernels do.
+    sources += files('reference-similarity.c')
   endif
   cpu_libraries += static_library('nppstats-' + name, sources,
     c_args: kernel_args + args + ['-DINSTRUCTION_SET=' + name],

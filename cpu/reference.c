@@ -214,16 +214,20 @@ static RawTotals cell_moments(const NppStatsRequest *request, const Task *map, c
   return measure_channel(request, cell, channel, NULL);
 }
 
-/* NaN for a sample that is masked or outside the map. */
-static double map_sample(const NppStatsRequest *request, const Task *map, size_t x, size_t y,
-                         unsigned channel) {
+double nppstats_reference_sample(const NppStatsRequest *request, const Task *map,
+                                 const NppStatsRows *rows, size_t x, size_t y, unsigned channel) {
   const NppStatsImage *image = map->image;
   if (x >= map->x + map->width || y >= map->y + map->height ||
       (image->mask.data && *address(&image->mask, y, x) == 0))
     return NAN;
   size_t size = nppstats_sample_type(request->type)->size;
   size_t offset = (x * image->channels + channel) * size;
-  return read_sample(request, address(&image->pixels, y, offset), size).real;
+  return read_sample(request, address(rows, y, offset), size).real;
+}
+
+static double map_sample(const NppStatsRequest *request, const Task *map, size_t x, size_t y,
+                         unsigned channel) {
+  return nppstats_reference_sample(request, map, &map->image->pixels, x, y, channel);
 }
 
 /* A cell has fewer than 2^32 steps, each below 2^16. */
@@ -248,12 +252,17 @@ static RawTotals cell_gradient(const NppStatsRequest *request, const Task *map, 
   return totals;
 }
 
-static MapOperation *const map_operations[] = {
-    [NPPSTATS_MAP_MOMENTS] = cell_moments,
-    [NPPSTATS_MAP_GRADIENT] = cell_gradient,
+static const struct {
+  MapOperation *of_cell;
+  ReferenceWindows *of_windows;
+} map_operations[] = {
+    [NPPSTATS_MAP_MOMENTS] = {cell_moments},
+    [NPPSTATS_MAP_GRADIENT] = {cell_gradient},
+    [NPPSTATS_MAP_SSIM] = {.of_windows = nppstats_reference_ssim},
+    [NPPSTATS_MAP_MS_SSIM] = {.of_windows = nppstats_reference_ms_ssim},
 };
 
-void nppstats_reference_map(const Plan *plan, const Task *task, uint64_t *cell_totals) {
+static void measure_cells(const Plan *plan, const Task *task, uint64_t *cell_totals) {
   const MapPlan *map = task->map;
   for (size_t index = 0; index < map_cells(map); index++) {
     Span columns = cell_span(map->across, index % map->across.cells);
@@ -263,11 +272,26 @@ void nppstats_reference_map(const Plan *plan, const Task *task, uint64_t *cell_t
                        rows.end - rows.first, task->measure};
     for (unsigned channels = map->channels; channels; channels &= channels - 1) {
       unsigned channel = __builtin_ctz(channels);
-      RawTotals totals = map_operations[map->operation](&plan->request, task, &cell, channel);
+      RawTotals totals =
+          map_operations[map->operation].of_cell(&plan->request, task, &cell, channel);
       for (unsigned word = 0; word < CELL_WORDS; word++) {
         if (map->words >> word & 1)
           cell_totals[map_array(map, channel, word) + index] = totals.word[word].whole;
       }
     }
+  }
+}
+
+void nppstats_reference_map(const Plan *plan, const Task *task, uint64_t *cell_totals) {
+  const MapPlan *map = task->map;
+  if (map_operations[map->operation].of_cell) {
+    measure_cells(plan, task, cell_totals);
+    return;
+  }
+  map_clear(map, cell_totals);
+  for (unsigned channels = map->channels; channels; channels &= channels - 1) {
+    unsigned channel = __builtin_ctz(channels);
+    map_operations[map->operation].of_windows(&plan->request, task, channel,
+                                              cell_totals + map_array(map, channel, 0));
   }
 }

@@ -4,6 +4,7 @@
 #include "cpu/maps.h"
 #include "cpu/reference.h"
 #include "cpu/runner.h"
+#include "cpu/similarity.h"
 
 #include <stdlib.h>
 
@@ -75,6 +76,21 @@ static const Task *run_row(const Runner *runner, const Task *first, const Task *
   return last + 1;
 }
 
+static const struct {
+  MapScratchBytes *scratch_bytes;
+  MapBegin *begin;
+  MapRunStrip *run_strip;
+} map_operations[] = {
+    [NPPSTATS_MAP_MOMENTS] = {nppstats_map_scratch_bytes, nppstats_map_begin,
+                              nppstats_map_run_strip},
+    [NPPSTATS_MAP_GRADIENT] = {nppstats_map_scratch_bytes, nppstats_map_begin,
+                               nppstats_map_run_strip},
+    [NPPSTATS_MAP_SSIM] = {nppstats_ssim_scratch_bytes, nppstats_ssim_begin,
+                           nppstats_ssim_run_strip},
+    [NPPSTATS_MAP_MS_SSIM] = {nppstats_scales_scratch_bytes, nppstats_scales_begin,
+                              nppstats_scales_run_strip},
+};
+
 /* Tasks that go down an image together, so that its rows are read from memory once. */
 typedef struct {
   MapRun maps[MAPS_IN_A_SWEEP];
@@ -116,7 +132,7 @@ static void go_down(const Runner *runner, Sweep *sweep) {
   for (MapRun *map; (map = hindmost_map(sweep));) {
     if (sweep->area)
       follow_with_area(runner, sweep, next_row_of(map));
-    nppstats_map_run_strip(map);
+    map_operations[map->task->map->operation].run_strip(map);
   }
   if (sweep->area) {
     follow_with_area(runner, sweep, SIZE_MAX);
@@ -145,8 +161,9 @@ static void run_maps(const Runner *runner, const Task *area, const Task *task, c
     Sweep sweep = {.area = area};
     for (; task < end && sweep.n_maps < MAPS_IN_A_SWEEP; task++) {
       void *scratch = runner->map_scratch[sweep.n_maps].data;
-      if (nppstats_map_begin(&sweep.maps[sweep.n_maps], runner->kernels, &runner->format, task,
-                             scratch, runner->cell_totals))
+      if (map_operations[task->map->operation].begin(&sweep.maps[sweep.n_maps], runner->kernels,
+                                                     &runner->format, task, scratch,
+                                                     runner->cell_totals))
         sweep.n_maps++;
       else
         nppstats_reference_map(runner->plan, task, runner->cell_totals);
@@ -189,9 +206,10 @@ gboolean nppstats_scratch_prepare(Scratch *scratch, const Plan *plan, GError **e
   size_t n_maps = 0;
   size_t bytes = 0;
   for (size_t i = 0; i < plan->n_tasks && plan->n_cell_totals; i++) {
-    if (plan->tasks[i].map) {
+    const Task *task = &plan->tasks[i];
+    if (task->map) {
       n_maps++;
-      bytes = MAX(bytes, nppstats_map_scratch_bytes(&plan->tasks[i]));
+      bytes = MAX(bytes, map_operations[task->map->operation].scratch_bytes(task));
     }
   }
   for (size_t i = 0; i < MIN(n_maps, MAPS_IN_A_SWEEP); i++) {

@@ -51,3 +51,6 @@
 /* Cells of the index that leads from a value to its bin, for each bin and at most. */
 #define GUIDE_CELLS_PER_BIN 16
 #define GUIDE_MOST_CELLS 65536
+
+/* Windows of MS-SSIM that are scored at a time, so that their columns stay in the L1 cache. */
+#define GAUSSIAN_RUN 384

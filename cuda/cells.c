@@ -4,8 +4,11 @@
 
 G_STATIC_ASSERT(NPPSTATS_MAX_MAP_SIDE <= MAX_TEAM_SAMPLES); /* a team reads whole rows */
 
+/* SSIM loads a row of a block at once, and the other maps a word. */
 static bool has_aligned_words(const Rows *rows, const Task *task, size_t pixel_bytes) {
-  return ((rows->address + task->x * pixel_bytes) | (uint64_t)rows->stride) % sizeof(uint32_t) == 0;
+  size_t unit =
+      task->map->operation == NPPSTATS_MAP_SSIM ? BLOCK_SIDE * pixel_bytes : sizeof(uint32_t);
+  return (((rows->address + task->x * pixel_bytes) | (uint64_t)rows->stride) & (unit - 1)) == 0;
 }
 
 Tile nppstats_map_tile(const Task *task, const Plane *plane, unsigned sample_bytes) {
@@ -14,15 +17,19 @@ Tile nppstats_map_tile(const Task *task, const Plane *plane, unsigned sample_byt
   bool is_aligned = plane->channels <= 2 &&
                     has_aligned_words(&plane->rows[ROWS_PIXELS], task, pixel_bytes) &&
                     has_aligned_words(&plane->rows[ROWS_REFERENCE], task, pixel_bytes);
+  bool is_one_cell = map->operation == NPPSTATS_MAP_SSIM && map_cells(map) == 1;
+  uint64_t words = 1U << RAW_COUNT;
+  for (unsigned channels = is_one_cell ? map->channels : 0; channels; channels &= channels - 1)
+    words |= 1U << (__builtin_ctz(channels) * RAW_WORDS + RAW_SUM);
   return (Tile){
       .x = task->x,
       .width = task->width,
       .y = task->y,
       .height = task->height,
       .map = {map->across, map->down, .operation = map->operation, .words = map->words},
-      .flags = TILE_IS_MAP | (is_aligned ? TILE_ALIGNED : 0),
-      .words = 1U << RAW_COUNT,
-      .n_words = 1,
+      .flags = TILE_IS_MAP | (is_aligned ? TILE_ALIGNED : 0) | (is_one_cell ? TILE_IS_ONE_CELL : 0),
+      .words = words,
+      .n_words = __builtin_popcountll(words),
       .bins = map->first_total,
   };
 }
@@ -41,6 +48,9 @@ static uint32_t cells_of(const Tile *tile) {
 }
 
 uint64_t nppstats_map_items(const Tile *tile, const Plane *plane, unsigned sample_bytes) {
+  if (tile->map.operation == NPPSTATS_MAP_SSIM)
+    return tile->width * tile->height * sample_bytes *
+           __builtin_popcount(plane->measured_channels) / SSIM_BYTES_PER_PACK;
   uint64_t words = (uint64_t)cell_words(tile, sample_bytes) * cell_rows(tile) + MAP_WORDS_PER_CELL;
   return words * cells_of(tile) * __builtin_popcount(plane->measured_channels) / MAP_WORDS_PER_PACK;
 }
@@ -68,11 +78,37 @@ static void form_teams(Tile *tile, unsigned sample_bytes, uint32_t jobs, uint64_
                 << map->side_by_side_shift;
 }
 
+/* Gives SSIM runs of whole rows of cells, since a run's parts score all windows of its rows. Bands
+ * are as short as leaves a team for each. */
+static void form_bands(Tile *tile, uint32_t channels, uint32_t most_cells, uint64_t blocks,
+                       uint32_t threads) {
+  MapCut *map = &tile->map;
+  uint32_t cell_rows = MIN(divide_up(map->down.cells, blocks), most_cells / map->across.cells);
+  map->window_cells = cell_rows ? cell_rows * map->across.cells : most_cells;
+  tile->windows = divide_up(cells_of(tile), map->window_cells);
+
+  uint32_t columns = windows_along(tile->width);
+  map->team_width_shift = g_bit_storage(MIN(columns, WARP_LANES - 1));
+  uint32_t strips = divide_up(columns, (1U << map->team_width_shift) - 1);
+  uint64_t parts = CLAMP(blocks / tile->windows, 1, MAX_PARTS - 1);
+  uint32_t rows =
+      divide_up((uint64_t)windows_along(tile->height) * MAX(cell_rows, 1), map->down.cells);
+  uint64_t bands = MAX((parts * threads >> map->team_width_shift) / channels / strips, 1);
+  uint32_t depths = divide_up(divide_up(rows, bands) + 1, SSIM_DEPTH);
+  map->band_rows = MIN(depths * SSIM_DEPTH - 1, SSIM_MOST_BAND_ROWS);
+  uint64_t lanes = divide_up(rows, map->band_rows) * strips * channels << map->team_width_shift;
+  tile->parts = MIN(parts, divide_up(lanes, threads));
+}
+
 void nppstats_share_cells(Tile *tile, const Plane *plane, unsigned sample_bytes, uint64_t blocks,
                           uint32_t threads) {
   uint32_t channels = __builtin_popcount(plane->measured_channels);
   uint32_t arrays = channels * __builtin_popcount(tile->map.words);
   uint32_t fitting = HISTOGRAM_SHARED_BYTES / sizeof(uint64_t) / arrays;
+  if (tile->map.operation == NPPSTATS_MAP_SSIM) {
+    form_bands(tile, channels, fitting, blocks, threads);
+    return;
+  }
   uint32_t cells = MIN(divide_up(cells_of(tile), blocks), fitting - MAP_RUN_CELLS);
   tile->map.window_cells =
       cells > MAP_RUN_CELLS / 2 ? divide_up(cells, MAP_RUN_CELLS) * MAP_RUN_CELLS : cells;

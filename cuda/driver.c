@@ -23,7 +23,7 @@ enum {
 #endif
 
 #define KERNEL_NAME(name, kind, does) "nppstats_" #name,
-static const char *const kernel_names[] = {NPPSTATS_KERNELS(KERNEL_NAME)};
+static const char *const kernel_names[] = {NPPSTATS_KERNELS(KERNEL_NAME) "nppstats_scales"};
 
 Driver nppstats_driver;
 
@@ -130,8 +130,12 @@ const Gpu *nppstats_current_gpu(GError **error) {
   return &gpus[device];
 }
 
-gboolean nppstats_launch(const Gpu *gpu, const Grid *grid, Launch *launch, CUstream stream,
-                         GError **error) {
+uint64_t nppstats_next_tag(void) {
+  return atomic_fetch_add_explicit(&next_tag, TAG_STEP, memory_order_relaxed);
+}
+
+gboolean nppstats_launch_kernel(const Gpu *gpu, const Grid *grid, void *argument, CUstream stream,
+                                GError **error) {
   CUlaunchAttribute overlap = {
       .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
       .value.programmaticStreamSerializationAllowed = 1,
@@ -148,9 +152,13 @@ gboolean nppstats_launch(const Gpu *gpu, const Grid *grid, Launch *launch, CUstr
       .attrs = &overlap,
       .numAttrs = gpu->overlaps_launches,
   };
-  launch->tag = atomic_fetch_add_explicit(&next_tag, TAG_STEP, memory_order_relaxed);
+  return CUDA(error, cuLaunchKernelEx, &config, (CUfunction)kernels[grid->kernel], &argument, NULL);
+}
+
+gboolean nppstats_launch(const Gpu *gpu, const Grid *grid, Launch *launch, CUstream stream,
+                         GError **error) {
+  launch->tag = nppstats_next_tag();
   launch->stamp = stamp;
   launch->is_reversed = REVERSE_BLOCKS;
-  void *arguments[] = {launch};
-  return CUDA(error, cuLaunchKernelEx, &config, (CUfunction)kernels[grid->kernel], arguments, NULL);
+  return nppstats_launch_kernel(gpu, grid, launch, stream, error);
 }

@@ -74,6 +74,17 @@ typedef struct {
   unsigned shared_bytes;
 } Grid;
 
-/* In the current context. Gives the launch its tag. */
+/* The row after the last of NPPSTATS_KERNELS. */
+#define COUNT_KERNEL(name, kind, does) +1 /* NOLINT(bugprone-macro-parentheses) */
+enum {
+  SCALES_KERNEL = 0 NPPSTATS_KERNELS(COUNT_KERNEL)
+};
+
+uint64_t nppstats_next_tag(void);
+
+/* In the current context. */
+gboolean nppstats_launch_kernel(const Gpu *gpu, const Grid *grid, void *argument, CUstream stream,
+                                GError **error);
+/* The same for a request's own launch, which this gives its tag. */
 gboolean nppstats_launch(const Gpu *gpu, const Grid *grid, Launch *launch, CUstream stream,
                          GError **error);

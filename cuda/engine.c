@@ -99,6 +99,7 @@ static void engine_free(void *state) {
   nppstats_cuda_buffer_clear(engine, &engine->staged_inputs);
   nppstats_cuda_buffer_clear(engine, &engine->scratch);
   nppstats_cuda_buffer_clear(engine, &engine->bins);
+  nppstats_cuda_buffer_clear(engine, &engine->scales);
   nppstats_cuda_buffer_clear(engine, &engine->tile_table);
   if (engine->producer_event)
     nppstats_driver.cuEventDestroy(engine->producer_event);
@@ -144,6 +145,7 @@ static void *engine_new(const NppStatsOptions *options, GError **error) {
       .staged_inputs = on_device,
       .scratch = on_device,
       .bins = on_device,
+      .scales = on_device,
       .tile_table = on_device,
       .last_tiles = g_array_new(FALSE, FALSE, sizeof(Tile)),
   };

@@ -25,7 +25,7 @@ typedef struct {
   unsigned slow_waits;  /* in a row, that spinning did not or would not have ended */
 
   /* The stream runs requests in order, so all jobs can share these. */
-  CudaBuffer staged_inputs, scratch, bins;
+  CudaBuffer staged_inputs, scratch, bins, scales;
 
   /* The last table of tiles, and its copy on the device once it has come twice in a row. */
   GArray *last_tiles;

@@ -3,12 +3,14 @@
 #include "cuda/job.h"
 
 #include "core/check.h"
+#include "cuda/scales.h"
 #include "cuda/staging.h"
 #include "cuda/tuning.h"
 
 typedef struct {
   Engine *engine;
   Staging staging;
+  Scales scales;
   GArray *planes, *tiles;
   GArray *spare_tiles; /* takes their place while the engine holds on to them */
   GArray *tile_totals; /* for each tile, the index of its first RawTotals */
@@ -36,6 +38,7 @@ void *nppstats_cuda_job_new(void *engine) {
       .pinned = {NPPSTATS_MEMORY_PINNED},
   };
   nppstats_staging_init(&job->staging);
+  nppstats_scales_init(&job->scales);
   return job;
 }
 
@@ -43,6 +46,7 @@ void nppstats_cuda_job_free(void *state) {
   Job *job = state;
   nppstats_cuda_buffer_clear(job->engine, &job->pinned);
   nppstats_staging_clear(&job->staging);
+  nppstats_scales_clear(&job->scales);
   g_array_unref(job->planes);
   g_array_unref(job->tiles);
   g_array_unref(job->spare_tiles);
@@ -124,27 +128,32 @@ static gboolean attach_memory(Job *job, const Plan *plan, Schedule *schedule, GE
   return !tile_bytes || share_tiles(job, schedule, (Tile *)(void *)(pinned + tiles_at), error);
 }
 
-static gboolean queue(Job *job, const Plan *plan, GError **error) {
+/* `tiled` is the plan without its maps of MS-SSIM. */
+static gboolean queue(Job *job, const Plan *plan, const Plan *tiled, GError **error) {
   Engine *engine = job->engine;
   Plane *planes = ITEMS(job->planes, Plane);
   for (size_t i = 0; i < plan->request.n_images; i++)
     planes[i] = nppstats_plane_of(&plan->request.images[i], plan->request.measure);
-  for (size_t i = 0; i < plan->n_tasks; i++)
-    ITEMS(job->tile_totals, size_t)[i] = plan->tasks[i].totals;
+  for (size_t i = 0; i < tiled->n_tasks; i++)
+    ITEMS(job->tile_totals, size_t)[i] = tiled->tasks[i].totals;
 
   Schedule schedule;
   bool reads_host = false;
   nppstats_schedule_begin(&schedule, plan);
   if (!nppstats_stage(&job->staging, engine, plan, &schedule, planes, &reads_host, error))
     return FALSE;
-  nppstats_schedule_tiles(&schedule, plan, engine->gpu, planes, ITEMS(job->tiles, Tile));
+  nppstats_schedule_tiles(&schedule, tiled, engine->gpu, planes, ITEMS(job->tiles, Tile));
   if (reads_host)
     schedule.launch.prefetch_spacing = 0;
+  size_t tile_slots = schedule.result_slots;
+  schedule.result_slots += nppstats_scales_count_slots(&job->scales);
   if (!attach_memory(job, plan, &schedule, error) ||
-      !nppstats_launch(engine->gpu, &schedule.grid, &schedule.launch, engine->stream, error))
+      (tiled->n_tasks &&
+       !nppstats_launch(engine->gpu, &schedule.grid, &schedule.launch, engine->stream, error)))
     return FALSE;
   job->launch = schedule.launch;
-  return TRUE;
+  return nppstats_scales_queue(&job->scales, engine, plan, planes, &job->launch,
+                               (Slot *)job->pinned.data + tile_slots, error);
 }
 
 gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error) {
@@ -155,27 +164,23 @@ gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error) {
     job->tiles = job->spare_tiles;
     job->spare_tiles = job->engine->last_tiles;
   }
+  const Plan *tiled = nppstats_scales_set_aside(&job->scales, plan);
   g_array_set_size(job->planes, plan->request.n_images);
-  g_array_set_size(job->tiles, plan->n_tasks);
-  g_array_set_size(job->tile_totals, plan->n_tasks);
+  g_array_set_size(job->tiles, tiled->n_tasks);
+  g_array_set_size(job->tile_totals, tiled->n_tasks);
   g_array_set_size(job->totals, plan->n_totals);
   job->results.totals = ITEMS(job->totals, RawTotals);
   if (plan->n_tasks == 0)
     return TRUE;
   if (!CUDA(error, cuCtxPushCurrent, job->engine->context))
     return FALSE;
-  gboolean is_queued = nppstats_cuda_check_answers(job->engine, error) && queue(job, plan, error);
+  gboolean is_queued =
+      nppstats_cuda_check_answers(job->engine, error) && queue(job, plan, tiled, error);
   /* Uploads already queued still read the caller's memory. */
   if (!is_queued)
     nppstats_cuda_drain(job->engine, NULL);
   nppstats_leave_context();
   return is_queued;
-}
-
-static bool take_slot(const Slot *slot, uint64_t tag, uint64_t *value) {
-  uint64_t check = __atomic_load_n(&slot->check, __ATOMIC_ACQUIRE);
-  *value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
-  return (check ^ *value) == tag;
 }
 
 static bool collect_totals(const Job *job, size_t index, const Slot *slot) {
@@ -190,6 +195,17 @@ static bool collect_totals(const Job *job, size_t index, const Slot *slot) {
   }
   for (size_t channel = ITEMS(job->planes, Plane)[tile->plane].channels - 1; channel > 0; channel--)
     totals[channel].word[RAW_COUNT] = totals[0].word[RAW_COUNT];
+  return true;
+}
+
+/* Puts them where a table's cells would have arrived. The channels have the same windows. */
+static bool collect_one_cell(const Job *job, const Tile *tile, const Slot *slots) {
+  uint64_t *totals = (uint64_t *)(uintptr_t)job->launch.cells + tile->bins;
+  for (unsigned word = 1; word < tile->n_words; word++, totals += SSIM_WORDS) {
+    if (!take_slot(slots, job->launch.tag, &totals[SSIM_WINDOWS]) ||
+        !take_slot(slots + word, job->launch.tag, &totals[SSIM_SCORES]))
+      return false;
+  }
   return true;
 }
 
@@ -234,6 +250,8 @@ static bool collect_tile(Job *job, size_t index) {
   if (tile->flags & TILE_IS_MAP ? !take_slot(slots, job->launch.tag, &count)
                                 : !collect_totals(job, index, slots))
     return false;
+  if ((tile->flags & TILE_IS_ONE_CELL) && !collect_one_cell(job, tile, slots))
+    return false;
   if (sends_bins_in_slots(&job->launch, tile) && !collect_bins(job, tile, slots + tile->n_words))
     return false;
   job->collected_windows = 0;
@@ -244,7 +262,7 @@ gboolean nppstats_cuda_is_ready(void *state) {
   Job *job = state;
   while (job->collected_tiles < job->tiles->len && collect_tile(job, job->collected_tiles))
     job->collected_tiles++;
-  return job->collected_tiles == job->tiles->len;
+  return job->collected_tiles == job->tiles->len && nppstats_scales_collect(&job->scales);
 }
 
 /* A launch that failed writes nothing more, and only the stream can tell. */

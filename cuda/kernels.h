@@ -27,7 +27,8 @@ enum {
   DOES_DIFF = NPPSTATS_MEASURE_DIFF,
   DOES_BINS = NPPSTATS_MEASURE_BINS,
   DOES_COPY = 1 << 16,
-  DOES_MAPS = 1 << 17, /* only with DOES_BINS */
+  DOES_MAPS = 1 << 17, /* of every kind; only with DOES_BINS */
+  DOES_SSIM = 1 << 23, /* maps of SSIM that have one cell */
   /* The two ways to find the bin of a 16-bit sample. */
   DOES_DIVIDE = 1 << 18,
   DOES_SEARCH = 1 << 19,
@@ -54,11 +55,12 @@ enum {
   KERNEL(int8_values, KIND_INT8, DOES_VALUES | DOES_CHANNELS)                                      \
   KERNEL(int8_error, KIND_INT8, DOES_DIFF_SUM)                                                     \
   KERNEL(int8_diff, KIND_INT8, DOES_ANY_DIFF)                                                      \
+  KERNEL(int8_ssim, KIND_INT8, DOES_ANY_DIFF | DOES_SSIM)                                          \
   KERNEL(int8_bins_triples, KIND_INT8, DOES_BINS | DOES_TRIPLES)                                   \
   KERNEL(int8_bins, KIND_INT8, DOES_BINS | DOES_CHANNELS)                                          \
   KERNEL(int8_bins_diff, KIND_INT8, DOES_ANY_DIFF | DOES_BINS)                                     \
   KERNEL(int8_moments, KIND_INT8, DOES_MOMENTS)                                                    \
-  KERNEL(int8_all, KIND_INT8, DOES_MOMENTS | DOES_BINS | DOES_MAPS)                                \
+  KERNEL(int8_all, KIND_INT8, DOES_MOMENTS | DOES_BINS | DOES_MAPS | DOES_SSIM)                    \
   KERNEL(int16_sum, KIND_INT16, DOES_SUM | DOES_CHANNELS)                                          \
   KERNEL(int16_squares, KIND_INT16, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \
   KERNEL(int16_values, KIND_INT16, DOES_VALUES | DOES_CHANNELS)                                    \
@@ -66,6 +68,7 @@ enum {
   KERNEL(int16_squared_error, KIND_INT16, DOES_DIFF_SQUARES)                                       \
   KERNEL(int16_largest_error, KIND_INT16, DOES_DIFF_MAX)                                           \
   KERNEL(int16_diff, KIND_INT16, DOES_ANY_DIFF)                                                    \
+  KERNEL(int16_ssim, KIND_INT16, DOES_ANY_DIFF | DOES_SSIM)                                        \
   KERNEL(int16_even_gray, KIND_INT16, DOES_EVEN_BINS)                                              \
   KERNEL(int16_even_pairs, KIND_INT16, DOES_EVEN_BINS | DOES_PAIRS)                                \
   KERNEL(int16_even_triples, KIND_INT16, DOES_EVEN_BINS | DOES_TRIPLES)                            \
@@ -76,7 +79,7 @@ enum {
   KERNEL(int16_uneven_quads, KIND_INT16, DOES_UNEVEN_BINS | DOES_QUADS)                            \
   KERNEL(int16_bins_diff, KIND_INT16, DOES_ANY_DIFF | DOES_EVEN_BINS)                              \
   KERNEL(int16_moments, KIND_INT16, DOES_MOMENTS)                                                  \
-  KERNEL(int16_all, KIND_INT16, DOES_MOMENTS | DOES_ANY_BINS | DOES_MAPS)                          \
+  KERNEL(int16_all, KIND_INT16, DOES_MOMENTS | DOES_ANY_BINS | DOES_MAPS | DOES_SSIM)              \
   KERNEL(int32_error, KIND_INT32, DOES_DIFF_SUM)                                                   \
   KERNEL(int32_all, KIND_INT32, DOES_MOMENTS)                                                      \
   KERNEL(float_squares, KIND_FLOAT, DOES_SUM | DOES_SQUARES | DOES_CHANNELS)                       \

@@ -1,10 +1,10 @@
-/* The one argument of every kernel. Shared with device code; addresses are the device's. */
+/* The one argument of a request's kernel. Shared with device code; addresses are the device's. */
 #pragma once
 
 #include <assert.h>
 #include <nppstats/request.h>
 
-#include "core/cells.h"
+#include "core/similarity.h"
 
 enum {
   /* Up to this many planes and tiles travel in the argument. More planes all go in a table, and of
@@ -46,14 +46,19 @@ enum {
   TILE_COPIES = 1 << 1,
   TILE_HAS_BINS = 1 << 2,
   TILE_IS_MAP = 1 << 3, /* then TILE_ALIGNED is about words, of at most two channels */
+  /* A map of SSIM with no table. Its windows and scores are an area's count and sums. */
+  TILE_IS_ONE_CELL = 1 << 4,
 };
 
 /* A map, cut up for the GPU (device/maps.cuh). A window is a run of its cells. */
 typedef struct {
   Axis across, down;
   uint32_t window_cells;
-  uint32_t slices;            /* teams that share a cell */
-  uint8_t side_by_side_shift; /* of which 2^this stand side by side */
+  union {
+    uint32_t slices;    /* teams that share a cell */
+    uint32_t band_rows; /* of SSIM's windows, that a team goes down (device/windows.cuh) */
+  };
+  uint8_t side_by_side_shift; /* 2^this slices stand side by side */
   uint8_t team_width_shift, team_height_shift;
   uint8_t operation;
   uint16_t words; /* a bit for each of the operation's to gather */
@@ -97,6 +102,14 @@ typedef struct {
 typedef struct {
   uint64_t value, check;
 } Slot;
+
+#ifndef __CUDACC__
+static inline bool take_slot(const Slot *slot, uint64_t tag, uint64_t *value) {
+  uint64_t check = __atomic_load_n(&slot->check, __ATOMIC_ACQUIRE);
+  *value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
+  return (check ^ *value) == tag;
+}
+#endif
 
 /* Where the parts of a window find each other (device/meeting.cuh). It takes the place of a slot,
  * and may start with any contents: 50 random bits tell those from what the parts write. */
@@ -160,6 +173,7 @@ typedef struct {
   BinMap bins[NPPSTATS_MAX_CHANNELS];
   Tile tiles[INLINE_TILES];
   Plane planes[INLINE_PLANES];
+  SsimConstants ssim;
 } Launch;
 
 static_assert(TILE_WORDS <= 8 * sizeof(((Tile *)0)->words), "each total of a tile has a bit");

@@ -49,7 +49,8 @@ fatbin_source = custom_target('fatbin.c',
 )
 
 cuda_sources = [
-  files('cells.c', 'driver.c', 'engine.c', 'enqueue.c', 'job.c', 'schedule.c', 'staging.c'),
+  files('cells.c', 'driver.c', 'engine.c', 'enqueue.c', 'job.c', 'scales.c',
+    'schedule.c', 'staging.c'),
   fatbin_source,
 ]
 cuda_deps = [cuda_headers_dep.partial_dependency(compile_args: true), dl_dep]

@@ -113,7 +113,8 @@ uint32_t nppstats_schedule_windows(const Schedule *schedule, unsigned channels) 
 
 Plane nppstats_plane_of(const NppStatsImage *image, NppStatsMeasure measure) {
   /* A kernel that compares may be chosen for a request that does not. */
-  const NppStatsRows *reference = measure & DOES_DIFF ? &image->reference : &image->pixels;
+  const NppStatsRows *reference =
+      nppstats_reads_reference(image, measure) ? &image->reference : &image->pixels;
   return (Plane){
       .rows = {[ROWS_PIXELS] = {(uintptr_t)image->pixels.data, image->pixels.stride},
                [ROWS_REFERENCE] = {(uintptr_t)reference->data, reference->stride},
@@ -315,6 +316,8 @@ static uint32_t share_map(Grid *grid, Tile *tile, const Plane *plane, const MapP
                           unsigned sample_bytes, uint64_t quota) {
   uint64_t blocks = MAX(nppstats_map_items(tile, plane, sample_bytes) / quota, 1);
   nppstats_share_cells(tile, plane, sample_bytes, blocks, grid->threads);
+  if (tile->flags & TILE_IS_ONE_CELL)
+    return 0;
   /* Shared memory is cleared in vectors, which are as large as slots. */
   uint32_t table_slots =
       divide_up(map_arrays(map) * tile->map.window_cells * sizeof(uint64_t), sizeof(Slot));
@@ -384,7 +387,9 @@ static Load make_tiles(const Schedule *schedule, const Plan *plan, const Plane *
     if (task->map) {
       tiles[i] = nppstats_map_tile(task, access.plane, sample_bytes);
       tiles[i].plane = access.blank.plane;
-      load.needs |= DOES_MAPS | (task->measure & DOES_DIFF);
+      load.needs |= (tiles[i].flags & TILE_IS_ONE_CELL ? 0 : DOES_MAPS) |
+                    (task->measure & DOES_DIFF) |
+                    (task->map->operation == NPPSTATS_MAP_SSIM ? DOES_SSIM : 0);
       load.items += nppstats_map_items(&tiles[i], access.plane, sample_bytes);
       load.bytes += bytes;
     } else {
@@ -395,12 +400,13 @@ static Load make_tiles(const Schedule *schedule, const Plan *plan, const Plane *
       load.mask_bytes += task->image->mask.data ? task->width * task->height : 0;
     }
   }
-  load.bytes *= load.needs & DOES_DIFF ? 2 : 1;
+  load.bytes *= load.needs & (DOES_DIFF | DOES_SSIM) ? 2 : 1;
   return load;
 }
 
 static bool is_large(const Load *load, unsigned sample_bytes) {
-  bool is_slow = (load->needs & DOES_MAPS) || ((load->needs & DOES_BINS) && sample_bytes == 2);
+  bool is_slow =
+      (load->needs & (DOES_MAPS | DOES_SSIM)) || ((load->needs & DOES_BINS) && sample_bytes == 2);
   uint64_t bytes = load->bytes + load->mask_bytes;
   if (!is_slow)
     return bytes >= LARGE_REQUEST_BYTES;
@@ -426,5 +432,7 @@ void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gp
   /* The short rows of many small areas are quicker to read than to prefetch. */
   if (grid->threads == MAX_BLOCK_THREADS)
     schedule->launch.prefetch_spacing = prefetch_spacing(load.bytes + load.mask_bytes);
+  if (load.needs & DOES_SSIM)
+    schedule->launch.ssim = ssim_constants(plan->request.depth);
   set_inline_entries(&schedule->launch, plan, planes, tiles);
 }

@@ -100,6 +100,8 @@ static void stage_images(Planner *planner, const Plan *plan, const Schedule *sch
     Box box = {SIZE_MAX, SIZE_MAX};
     for (; task < end && task->image == image; task++) {
       uint64_t reads = task->measure & NPPSTATS_MEASURE_BINS ? windows : 1;
+      /* Windows overlap. */
+      reads += task->map && map_compares(task->map->operation);
       box = (Box){MIN(box.left, task->x), MIN(box.top, task->y),
                   MAX(box.right, task->x + task->width), MAX(box.bottom, task->y + task->height),
                   box.pixels_read + reads * task->width * task->height};
@@ -107,7 +109,7 @@ static void stage_images(Planner *planner, const Plan *plan, const Schedule *sch
     size_t pixel_bytes = (size_t)image->channels * nppstats_sample_type(request->type)->size;
     stage_rows(planner, &plane->rows[ROWS_PIXELS], image->pixels.memory, &box, pixel_bytes);
     GArray *relocations = planner->staging->relocations;
-    if (request->measure & NPPSTATS_MEASURE_DIFF) {
+    if (nppstats_reads_reference(image, request->measure)) {
       stage_rows(planner, &plane->rows[ROWS_REFERENCE], image->reference.memory, &box, pixel_bytes);
     } else if (image->pixels.memory != NPPSTATS_MEMORY_DEVICE) {
       /* The pixels stand in for the reference, and move with them. */

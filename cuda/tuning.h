@@ -48,6 +48,18 @@ enum {
   MAP_WORDS_PER_CELL = 8,
   MAP_RUN_CELLS = 16,
 
+  /* Words of each row that a lane of SSIM has in flight, and the most rows of windows that it goes
+   * down. Each band reads a row of blocks that the next reads too. */
+  SSIM_DEPTH = 4,
+  SSIM_MOST_BAND_ROWS = 31,
+  /* A pack of an area takes as long as this many bytes of SSIM's samples. */
+  SSIM_BYTES_PER_PACK = 8,
+
+  /* A block of MS-SSIM has a thread for each column of samples, and this many rows of windows. */
+  SCALE_THREADS = 128,
+  SCALE_ROWS = 8,
+  SCALE_RESIDENT_BLOCKS = 6,
+
   /* The host spins for about as long as an idle GPU needs, and then sleeps between looks. */
   SPIN_MICROSECONDS = 60,
   SPIN_BYTES_PER_MICROSECOND = 40000,

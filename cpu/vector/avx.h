@@ -26,6 +26,12 @@ INLINE Lanes sum_squared_bytes(Bytes bytes) {
                                     (Native)(bytes ^ 0x80));
 }
 
+INLINE Lanes sum_lane_pairs(Lanes first, Lanes second) {
+  const Lanes even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+  return (Lanes)_mm512_permutex2var_epi32((Native)first, (Native)even, (Native)second) +
+         (Lanes)_mm512_permutex2var_epi32((Native)first, (Native)(even + 1), (Native)second);
+}
+
 INLINE uint64_t total_of(Quads quads) {
   return _mm512_reduce_add_epi64((Native)quads);
 }
@@ -60,6 +66,11 @@ INLINE Lanes sum_bytes(Bytes bytes) {
 INLINE Lanes sum_squared_bytes(Bytes bytes) {
   return sum_squared_signed_words((Words)bytes & 0xff) +
          sum_squared_signed_words((Words)bytes >> 8);
+}
+
+INLINE Lanes sum_lane_pairs(Lanes first, Lanes second) {
+  return (Lanes)_mm256_permute4x64_epi64(_mm256_hadd_epi32((Native)first, (Native)second),
+                                         _MM_SHUFFLE(3, 1, 2, 0));
 }
 
 INLINE uint64_t total_of(Quads quads) {

@@ -61,6 +61,10 @@ INLINE Lanes sum_squared_signed_words(Words words) {
                     (Lanes)vmull_high_s16(values, values));
 }
 
+INLINE Lanes sum_lane_pairs(Lanes first, Lanes second) {
+  return vpaddq_u32(first, second);
+}
+
 INLINE uint64_t total_of(Quads quads) {
   return vaddvq_u64(quads);
 }

@@ -92,6 +92,11 @@ INLINE Lanes sum_squared_signed_words(Words words) {
   return (Lanes)_mm_madd_epi16((Native)words, (Native)words);
 }
 
+INLINE Lanes sum_lane_pairs(Lanes first, Lanes second) {
+  return (Lanes)_mm_shuffle_ps((__m128)first, (__m128)second, _MM_SHUFFLE(2, 0, 2, 0)) +
+         (Lanes)_mm_shuffle_ps((__m128)first, (__m128)second, _MM_SHUFFLE(3, 1, 3, 1));
+}
+
 INLINE uint64_t total_of(Quads quads) {
   return quads[0] + quads[1];
 }

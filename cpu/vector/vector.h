@@ -13,6 +13,11 @@ AddTotals PER_SET(add_narrow), PER_SET(add_wide);
 CountValues PER_SET(count_singly), PER_SET(count_patches), PER_SET(count_sliced);
 AddColumns PER_SET(add_columns);
 FoldColumns PER_SET(fold_columns);
+SumBlocks PER_SET(sum_blocks);
+ScoreWindows PER_SET(score_windows);
+ReadFloats PER_SET(read_floats);
+HalveRows PER_SET(halve_rows);
+ScoreGaussians PER_SET(score_gaussians);
 ApplyFormula PER_SET(apply_formula);
 MakePsnrs PER_SET(make_psnrs);
 
@@ -82,6 +87,8 @@ INLINE Lanes widen_words(Words words, bool second_half);
 INLINE Lanes sum_bytes(Bytes bytes);
 INLINE Lanes sum_squared_bytes(Bytes bytes);
 INLINE Lanes sum_squared_signed_words(Words words);
+/* The sums of lanes 0 and 1, 2 and 3 and so on, through both vectors. */
+INLINE Lanes sum_lane_pairs(Lanes first, Lanes second);
 
 INLINE uint64_t total_of(Quads quads);
 INLINE unsigned largest_of(Words words);

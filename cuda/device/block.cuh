@@ -86,7 +86,7 @@ struct Block {
 
   template <unsigned DOES>
   __device__ bool is_map() const {
-    return (DOES & DOES_MAPS) && (tile.flags & TILE_IS_MAP);
+    return (DOES & (DOES_MAPS | DOES_SSIM)) && (tile.flags & TILE_IS_MAP);
   }
   __device__ bool is_masked() const {
     return plane.rows[ROWS_MASK].address;

@@ -1,7 +1,9 @@
-// The kernel, and its instances.
+// The kernel and its instances, and that of MS-SSIM.
 #include "cuda/device/maps.cuh"
 #include "cuda/device/results.cuh"
+#include "cuda/device/scales.cuh"
 #include "cuda/device/scan.cuh"
+#include "cuda/device/windows.cuh"
 
 template <Kind KIND, unsigned DOES, int CHANNELS = 1, typename Value>
 __device__ inline void scan_channels(const Block &block, const Launch &launch, Approach approach,
@@ -86,24 +88,45 @@ __device__ inline void measure_area(Block &block, const Launch &launch,
   conclude<DOES>(rows, launch, reduction, has_bins, [&] { send_bins(block); });
 }
 
-template <Kind KIND>
+template <Kind KIND, unsigned DOES>
 __device__ inline void measure_map(Block &block, const Launch &launch,
                                    Reduction<uint64_t> &reduction) {
   const MapWindow<KIND> window(block, launch);
-  window.clear();
-  __syncthreads();
+  constexpr bool HAS_CELLS = DOES & DOES_MAPS;
+  const bool has_table = HAS_CELLS && !(block.tile.flags & TILE_IS_ONE_CELL);
+  if (has_table) {
+    window.clear();
+    __syncthreads();
+  }
 
-  await_earlier_launch();
-  take_turn(block, Ticketing(block).draw(), launch);
-  open_bins(block, launch);
-  window.read(reduction);
+  uint64_t ticket;
+  auto start = [&] {
+    const Ticketing ticketing(block);
+    await_earlier_launch();
+    ticket = ticketing.draw();
+    if (has_table) {
+      take_turn(block, ticket, launch);
+      open_bins(block, launch);
+    }
+  };
+  if (!HAS_CELLS || block.tile.map.operation == NPPSTATS_MAP_SSIM) {
+    const WindowScan<KIND, HAS_CELLS> scan(block, launch);
+    start();
+    scan.run(reduction);
+  } else {
+    start();
+    window.read(reduction);
+  }
   admit_next_launch();
   __syncthreads();
 
-  window.add_to_common();
+  if (has_table)
+    window.add_to_common();
   const OwnRows rows(block);
-  publish_part<0>(reduction, rows, launch, true);
-  conclude<0>(rows, launch, reduction, true, [&] { window.send(); });
+  publish_part<0>(reduction, rows, launch, has_table);
+  if (!has_table)
+    take_turn(block, ticket, launch);
+  conclude<0>(rows, launch, reduction, has_table, [&] { window.send(); });
 }
 
 template <Kind KIND, unsigned DOES>
@@ -114,9 +137,9 @@ __device__ inline void measure(const Launch &launch) {
                 "more shared memory must be asked for");
 
   find_work<DOES>(block, launch, Totals<KIND>::SAMPLE_BYTES);
-  if constexpr (DOES & DOES_MAPS) {
+  if constexpr (DOES & (DOES_MAPS | DOES_SSIM)) {
     if (block.is_map<DOES>()) {
-      measure_map<KIND>(block, launch, reduction);
+      measure_map<KIND, DOES>(block, launch, reduction);
       return;
     }
   }
@@ -131,3 +154,8 @@ __device__ inline void measure(const Launch &launch) {
   }
 
 NPPSTATS_KERNELS(DEFINE_KERNEL)
+
+extern "C" __global__ void __launch_bounds__(SCALE_THREADS, SCALE_RESIDENT_BLOCKS)
+    nppstats_scales(const __grid_constant__ ScalesLaunch launch) {
+  measure_scale(launch);
+}

@@ -9,21 +9,39 @@
 #include "cuda/device/operations.cuh"
 #include "cuda/device/reduce.cuh"
 
-// An array of window_cells totals for each word of each measured channel. All threads call all of
-// the public functions, in their order.
+using CellTotal = unsigned long long;
+
+// An array of window_cells totals for each word of each measured channel.
+__device__ inline CellTotal *cell_table() {
+  return reinterpret_cast<CellTotal *>(histogram_memory);
+}
+
+// By halves, since shared memory has no 64-bit addition.
+__device__ inline void add_to_cell(CellTotal *total, CellTotal value) {
+  uint32_t *halves = reinterpret_cast<uint32_t *>(total);
+  const uint32_t low = value;
+  if (uint32_t high = (value >> 32) + (atomicAdd(halves, low) > ~low))
+    atomicAdd(halves + 1, high);
+}
+
+__device__ inline uint32_t nth_bit(uint32_t bits, uint32_t n) {
+#pragma unroll 1
+  for (; n > 0; n--)
+    bits &= bits - 1;
+  return __ffs(bits) - 1;
+}
+
+// All threads call the public functions, in their order. For SSIM, windows.cuh does the reading.
 template <Kind KIND>
 class MapWindow {
   static constexpr int BITS = 8 * Totals<KIND>::SAMPLE_BYTES;
   static constexpr int SAMPLES = 32 / BITS;
-  using Total = unsigned long long;
+  using Total = CellTotal;
 
   const Block &block;
   const Launch &launch;
   const MapCut &map;
 
-  static __device__ Total *table() {
-    return reinterpret_cast<Total *>(histogram_memory);
-  }
   __device__ Total *common_table() const {
     auto *totals = reinterpret_cast<Total *>(block.windows[0].counts);
     __builtin_assume(__isGlobal(totals));
@@ -39,15 +57,13 @@ class MapWindow {
     return min(map.window_cells, map.across.cells * map.down.cells - first_cell());
   }
 
-  // By halves, since shared memory has no 64-bit addition. Extremes are below 2^32.
+  // Extremes are below 2^32.
   template <typename Operation>
   static __device__ void combine(Total *total, uint32_t word, Total value) {
-    uint32_t *halves = reinterpret_cast<uint32_t *>(total);
-    const uint32_t low = value;
     if (Operation::HIGHEST_WORDS >> word & 1)
-      atomicMax(halves, low);
-    else if (uint32_t high = (value >> 32) + (atomicAdd(halves, low) > ~low))
-      atomicAdd(halves + 1, high);
+      atomicMax(reinterpret_cast<uint32_t *>(total), static_cast<uint32_t>(value));
+    else
+      add_to_cell(total, value);
   }
 
   template <typename Operation, typename Strip>
@@ -137,16 +153,9 @@ class MapWindow {
         read_slice(operation, first_cell() + place % cells, nth_bit(measured, rank), place / cells,
                    member);
       hand_in_slice(operation,
-                    table() + rank * __popc(map.words) * map.window_cells + place % cells,
+                    cell_table() + rank * __popc(map.words) * map.window_cells + place % cells,
                     job < jobs && member == 0, 1u << team_shift);
     }
-  }
-
-  static __device__ uint32_t nth_bit(uint32_t bits, uint32_t n) {
-#pragma unroll 1
-    for (; n > 0; n--)
-      bits &= bits - 1;
-    return __ffs(bits) - 1;
   }
 
   // Calls visit(operation, word, array, cell of the window) for every total.
@@ -189,9 +198,9 @@ public:
     for_each_total([&](auto operation, uint32_t word, uint32_t array, uint32_t cell) {
       uint32_t index = array * map.window_cells + cell;
       if (decltype(operation)::HIGHEST_WORDS >> word & 1)
-        atomicMax(common_table() + index, table()[index]);
+        atomicMax(common_table() + index, cell_table()[index]);
       else
-        atomicAdd(common_table() + index, table()[index]);
+        atomicAdd(common_table() + index, cell_table()[index]);
     });
     __syncthreads();
   }
@@ -201,7 +210,7 @@ public:
     Total *results = reinterpret_cast<Total *>(launch.cells) + block.tile.bins + first_cell();
     for_each_total([&](auto operation, uint32_t word, uint32_t array, uint32_t cell) {
       uint32_t index = array * map.window_cells + cell;
-      Total value = block.tile.parts == 1 ? table()[index] : __ldcg(common_table() + index);
+      Total value = block.tile.parts == 1 ? cell_table()[index] : __ldcg(common_table() + index);
       __stcg(results + array * map.across.cells * map.down.cells + cell,
              Total{operation.finish(word, value)});
     });

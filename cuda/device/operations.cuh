@@ -220,7 +220,7 @@ struct GradientOperation {
   }
 };
 
-// Calls use() with an empty operation.
+// Calls use() with an empty operation. The words of SSIM are all sums, as a gradient's are.
 template <int BITS, typename Use>
 __device__ inline void with_map_operation(uint32_t operation, Use use) {
   if (operation == NPPSTATS_MAP_MOMENTS)

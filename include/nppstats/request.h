@@ -78,6 +78,9 @@ typedef struct {
 typedef enum {
   NPPSTATS_MAP_MOMENTS,  /* the totals that an area has, but for bins */
   NPPSTATS_MAP_GRADIENT, /* the count, sum and squares of the steps to the right and down */
+  /* These two compare the pixels with the reference, whatever the request measures. */
+  NPPSTATS_MAP_SSIM,    /* the windows of FFmpeg's ssim filter, and their scores */
+  NPPSTATS_MAP_MS_SSIM, /* those of libvmaf's float_ms_ssim; it ignores columns and rows */
 } NppStatsMapOperation;
 
 /* A rectangle of a U8 or U16 image, cut into cells that each get their totals. Column c starts at
@@ -97,7 +100,7 @@ typedef struct {
 /* One plane of interleaved channels. A signal is an image of one row. */
 typedef struct {
   NppStatsRows pixels;
-  NppStatsRows reference; /* laid out like the pixels; needed for the DIFF totals */
+  NppStatsRows reference; /* laid out like the pixels; needed for the DIFF totals and SSIM */
   NppStatsRows mask;      /* optional, a byte per pixel; pixels under a zero are left out */
   size_t width, height;
   unsigned channels; /* 1 to 4 */

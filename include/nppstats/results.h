@@ -34,6 +34,13 @@ typedef struct {
   const uint64_t *count, *sum, *squares;
 } NppStatsSteps;
 
+/* A window adds (1 + its value) times this to a total of scores. */
+#define NPPSTATS_SCORE_ONE (1 << 24)
+#define NPPSTATS_SCALES 5
+/* A map with fewer samples along a side has no windows. */
+#define NPPSTATS_MIN_SSIM_SIDE 8
+#define NPPSTATS_MIN_MS_SSIM_SIDE 176
+
 /* One channel of one map. Each array has a total for every cell, row by row, which is 0 for an
  * empty cell. Those that the map does not have are NULL. */
 typedef struct {
@@ -43,6 +50,11 @@ typedef struct {
   const uint64_t *diff_sum, *diff_squares, *diff_max;
   /* NPPSTATS_MAP_GRADIENT: to the right, and down */
   NppStatsSteps x_steps, y_steps;
+  /* NPPSTATS_MAP_SSIM: the windows that have no masked sample, and their scores */
+  const uint64_t *windows, *ssim;
+  /* NPPSTATS_MAP_MS_SSIM, whose cells are its scales from the finest: `windows`, and these scores.
+   * Only the last scale has those of luminance. */
+  const uint64_t *luminance, *contrast, *structure;
 } NppStatsCells;
 
 typedef enum {
@@ -90,6 +102,14 @@ NPPSTATS_API double nppstats_psnr(const NppStatsTotals *totals, double peak);
 
 /* The same from many mean square errors, which may be NaN, to within 1e-13 dB but much sooner. */
 NPPSTATS_API void nppstats_psnrs(const double *errors, size_t length, double peak, double *psnrs);
+
+/* The SSIM of a whole NPPSTATS_MAP_SSIM, and that of each of its cells. NaN with no windows. */
+NPPSTATS_API double nppstats_ssim(const NppStatsCells *cells);
+NPPSTATS_API void nppstats_cell_ssims(const NppStatsCells *cells, double *ssims);
+
+/* Of an NPPSTATS_MAP_MS_SSIM. NaN if a scale has no windows, and 0 if the images are more opposite
+ * than alike at some scale. */
+NPPSTATS_API double nppstats_ms_ssim(const NppStatsCells *scales);
 
 /* Pools channels, areas or frames. */
 NPPSTATS_API void nppstats_totals_add(NppStatsTotals *pool, const NppStatsTotals *part);

@@ -29,6 +29,10 @@ if have_cuda and not is_disabler(gpu_bench_dep)
   benchmark('gpu-cub', gpu_cub, args: ['--csv', bench_tables[-1]], suite: 'gpu', timeout: 600)
   benchmark('gpu-frames', executable('gpu-frames', 'gpu-frames.c', dependencies: gpu_bench_dep),
     suite: 'gpu', timeout: 600)
+  benchmark('gpu-similarity',
+    executable('gpu-similarity', 'gpu-similarity.c', gpu_peers, link_args: '-lstdc++',
+      build_rpath: cuda_root / 'lib64', dependencies: [gpu_bench_dep, dl_dep]),
+    suite: 'gpu', timeout: 600)
 endif
 
 # Optimised in any build, since the bare read is a yardstick.
@@ -36,6 +40,8 @@ cpu_read = static_library('cpu-read', 'cpu-read.c', c_args: '-O3', pic: true)
 benchmark('cpu-frames',
   executable('cpu-frames', 'cpu-frames.c', link_with: cpu_read, dependencies: nppstats_dep),
   args: ['--csv', meson.current_build_dir() / 'cpu-frames.csv'], suite: 'cpu', timeout: 600)
+benchmark('cpu-similarity', executable('cpu-similarity', 'cpu-similarity.c', dependencies: nppstats_dep),
+  suite: 'cpu', timeout: 600)
 
 cpu_opencv = shared_module('cpu-opencv', 'cpu-opencv.c',
   link_with: cpu_read, dependencies: nppstats_dep)

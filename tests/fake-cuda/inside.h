@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "cuda/launch.h"
+#include "cuda/scales-launch.h"
 #include "tests/fake-cuda/fake-cuda.h"
 
 /* Counts a call, and gives its injected failure or CUDA_SUCCESS. */
@@ -32,3 +32,5 @@ typedef struct {
 } FakeLaunch;
 
 void fake_run_launch(void *data);
+/* Takes a ScalesLaunch. */
+void fake_run_scale(void *data);

@@ -29,6 +29,14 @@ static NppStatsRows rows_of(const Rows *rows, const Tile *tile, size_t pixel_byt
   return (NppStatsRows){(const void *)first, rows->stride};
 }
 
+static void set_decoding(NppStatsRequest *request, const Decoding *decoding) {
+  if (request->type != NPPSTATS_U16)
+    return;
+  request->depth = g_bit_storage(decoding->keep & 0xffff);
+  request->shift = decoding->shift;
+  request->swap_bytes = decoding->byte_order != 0x3210;
+}
+
 static NppStatsRequest request_of(const FakeLaunch *fake, const Tile *tile) {
   const Launch *launch = &fake->launch;
   NppStatsRequest request = {
@@ -40,12 +48,10 @@ static NppStatsRequest request_of(const FakeLaunch *fake, const Tile *tile) {
     request.measure |= tile->words >> row & 1 ? RAW_MEASURE(row % RAW_WORDS) : 0;
   for (unsigned word = 0; word < CELL_WORDS && (tile->flags & TILE_IS_MAP); word++)
     request.measure |= tile->map.words >> word & 1 ? RAW_MEASURE(word) : 0;
+  if ((tile->flags & TILE_IS_MAP) && tile->map.operation == NPPSTATS_MAP_SSIM)
+    request.measure = 0;
   g_assert_cmpuint(request.measure & ~fake->does, ==, 0);
-  if (request.type == NPPSTATS_U16) {
-    request.depth = g_bit_storage(launch->decoding.keep & 0xffff);
-    request.shift = launch->decoding.shift;
-    request.swap_bytes = launch->decoding.byte_order != 0x3210;
-  }
+  set_decoding(&request, &launch->decoding);
   for (unsigned channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++) {
     const BinMap *map = &launch->bins[channel];
     int64_t upper = even_level(map->lower, map->width, map->wider_bins, map->count);
@@ -120,6 +126,7 @@ static void write_cells(const Launch *launch, const Tile *tile, const Plane *pla
         [NPPSTATS_MAP_GRADIENT] = {cells->x_steps.count, cells->x_steps.sum, cells->x_steps.squares,
                                    cells->y_steps.count, cells->y_steps.sum,
                                    cells->y_steps.squares},
+        [NPPSTATS_MAP_SSIM] = {cells->windows, cells->ssim},
     };
     for (unsigned word = 0; word < CELL_WORDS && plane->measured_channels >> channel & 1; word++) {
       if (!(tile->map.words >> word & 1))
@@ -129,6 +136,15 @@ static void write_cells(const Launch *launch, const Tile *tile, const Plane *pla
       to += cells->n_cells;
     }
   }
+}
+
+static void write_one_cell(const Launch *launch, const Tile *tile, const Plane *plane,
+                           const NppStatsJob *job) {
+  Slot *slot = (Slot *)launch->results + tile->results;
+  unsigned channels = plane->measured_channels;
+  publish(slot++, *nppstats_get_cells(job, 0, 0, __builtin_ctz(channels))->windows, launch->tag);
+  for (; channels; channels &= channels - 1)
+    publish(slot++, *nppstats_get_cells(job, 0, 0, __builtin_ctz(channels))->ssim, launch->tag);
 }
 
 static void write_results(const Launch *launch, const Tile *tile, const Plane *plane,
@@ -168,7 +184,8 @@ static NppStatsMap map_of(const MapCut *cut) {
 static void check_coverage(const FakeLaunch *fake, const Tile *tile) {
   if (tile->flags & TILE_IS_MAP) {
     const MapCut *cut = &tile->map;
-    g_assert_true(fake->does & DOES_MAPS);
+    g_assert_true(fake->does & (tile->flags & TILE_IS_ONE_CELL ? DOES_SSIM : DOES_MAPS));
+    g_assert_cmpuint(tile->parts, >, 0);
     g_assert_cmpuint(divide_up((uint64_t)cut->across.cells * cut->down.cells, cut->window_cells),
                      ==, tile->windows);
     g_assert_cmpuint(1U << (cut->team_width_shift + cut->team_height_shift), <=, WARP_LANES);
@@ -209,14 +226,16 @@ static void run_tile(const FakeLaunch *fake, const Tile *tile, NppStatsJob *job)
   request.images = &image;
   /* The kernels take levels that descend without harm; the reference refuses them. */
   if (nppstats_submit(job, &request, NULL) && nppstats_wait(job, NULL))
-    write_results(launch, tile, &plane, job);
+    (tile->flags & TILE_IS_ONE_CELL ? write_one_cell : write_results)(launch, tile, &plane, job);
 }
+
+static const NppStatsOptions on_reference = {.backend = NPPSTATS_BACKEND_CPU,
+                                             .cpu_kernels = "reference"};
 
 void fake_run_launch(void *data) {
   const FakeLaunch *fake = data;
   const Launch *launch = &fake->launch;
-  const NppStatsOptions options = {.backend = NPPSTATS_BACKEND_CPU, .cpu_kernels = "reference"};
-  g_autoptr(NppStatsEngine) engine = nppstats_engine_new(&options, NULL);
+  g_autoptr(NppStatsEngine) engine = nppstats_engine_new(&on_reference, NULL);
   g_autoptr(NppStatsJob) job = nppstats_job_new(engine);
   for (unsigned block = 0; block < fake->blocks;) {
     uint32_t row = find_inline_tile(launch, block);
@@ -226,4 +245,40 @@ void fake_run_launch(void *data) {
     run_tile(fake, &tile, job);
     block += tile.parts * tile.windows;
   }
+}
+
+/* The last launch of a map does the work of them all. */
+void fake_run_scale(void *data) {
+  const ScalesLaunch *launch = data;
+  if (launch->scale < NPPSTATS_SCALES) {
+    const ScalePlace *place = &launch->scales[launch->scale];
+    g_assert(fake_is_mapped(place->totals, (size_t)place->blocks * SCALE_WORDS * sizeof(uint32_t)));
+    g_assert(launch->scale == 0 ||
+             fake_is_mapped(place->samples, sizeof(float[2]) * place->width * place->height));
+    return;
+  }
+  const Tile whole = {.width = launch->scales[0].width, .height = launch->scales[0].height};
+  const Plane *plane = &launch->plane;
+  size_t pixel_bytes = (size_t)launch->sample_bytes * plane->channels;
+  const NppStatsMap map = {NPPSTATS_MAP_MS_SSIM, .width = whole.width, .height = whole.height};
+  const NppStatsImage image = {rows_of(&plane->rows[ROWS_PIXELS], &whole, pixel_bytes),
+                               rows_of(&plane->rows[ROWS_REFERENCE], &whole, pixel_bytes),
+                               rows_of(&plane->rows[ROWS_MASK], &whole, 1),
+                               whole.width,
+                               whole.height,
+                               plane->channels,
+                               ~(1U << launch->channel),
+                               .maps = &map,
+                               .n_maps = 1};
+  NppStatsRequest request = {launch->sample_bytes == 1 ? NPPSTATS_U8 : NPPSTATS_U16,
+                             .images = &image, .n_images = 1};
+  set_decoding(&request, &launch->decoding);
+  g_autoptr(NppStatsEngine) engine = nppstats_engine_new(&on_reference, NULL);
+  g_autoptr(NppStatsJob) job = nppstats_job_new(engine);
+  g_assert_true(nppstats_submit(job, &request, NULL) && nppstats_wait(job, NULL));
+  const NppStatsCells *cells = nppstats_get_cells(job, 0, 0, launch->channel);
+  const uint64_t *arrays[] = {cells->windows, cells->luminance, cells->contrast, cells->structure};
+  for (unsigned i = 0; i < SCALE_SLOTS; i++)
+    publish((Slot *)launch->results + i, arrays[i / NPPSTATS_SCALES][i % NPPSTATS_SCALES],
+            launch->tag);
 }

@@ -123,7 +123,7 @@ struct CUkern_st {
 };
 
 #define KERNEL_ROW(name, kind, does) {"nppstats_" #name, kind, does},
-static struct CUkern_st kernels[] = {NPPSTATS_KERNELS(KERNEL_ROW)};
+static struct CUkern_st kernels[] = {NPPSTATS_KERNELS(KERNEL_ROW){"nppstats_scales"}};
 
 CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jitOptions,
                            void **jitOptionsValues, unsigned numJitOptions,
@@ -161,6 +161,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **ker
                           void **extra) {
   ENTER(cuLaunchKernelEx, true);
   const struct CUkern_st *kernel = (CUkernel)f;
+  if (kernel == &kernels[G_N_ELEMENTS(kernels) - 1]) {
+    fake_queue(fake_run_scale, kernelParams[0], sizeof(ScalesLaunch));
+    return CUDA_SUCCESS;
+  }
   const FakeLaunch launch = {*(const Launch *)kernelParams[0], kernel->kind, kernel->does,
                              config->gridDimX};
   fake_queue(fake_run_launch, &launch, sizeof launch);

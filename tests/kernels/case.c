@@ -294,12 +294,51 @@ static NppStatsMap random_map(Random *random, const NppStatsImage *image) {
   return map;
 }
 
-static void choose_maps(Random *random, NppStatsImage *image) {
-  image->n_maps = PICK(random, 0, 1, 1, 1, 2, 3, 6);
+/* Half of them have one cell, as most of the elements' do. */
+static NppStatsMap random_ssim_map(Random *random, const NppStatsImage *image) {
+  NppStatsMap map = random_map(random, image);
+  map.operation = NPPSTATS_MAP_SSIM;
+  if (one_in(random, 2))
+    map.columns = map.rows = 1;
+  return map;
+}
+
+static NppStatsMap random_ms_ssim_map(Random *random, const NppStatsImage *image) {
+  NppStatsMap map = {NPPSTATS_MAP_MS_SSIM, .x = below(random, 4), .y = below(random, 4)};
+  map.width = image->width - map.x - below(random, 2);
+  map.height = image->height - map.y - below(random, 2);
+  return map;
+}
+
+static void choose_maps(Random *random, Subject subject, NppStatsImage *image) {
+  image->n_maps = subject == SUBJECT_MS_SSIM ? between(random, 1, 2)
+                                             : (size_t)PICK(random, 0, 1, 1, 1, 2, 3, 6);
   NppStatsMap *maps = g_new(NppStatsMap, image->n_maps);
   for (size_t i = 0; i < image->n_maps; i++)
-    maps[i] = random_map(random, image);
+    maps[i] = subject == SUBJECT_MS_SSIM && i == 0            ? random_ms_ssim_map(random, image)
+              : subject != SUBJECT_MAPS && !one_in(random, 5) ? random_ssim_map(random, image)
+                                                              : random_map(random, image);
   image->maps = maps;
+}
+
+/* Makes most of the reference the same as the pixels, as an encode would be. */
+static void copy_most_bytes(Random *random, const CaseImage *image, size_t row_bytes) {
+  for (ptrdiff_t y = 0; y < (ptrdiff_t)image->shape.height; y++) {
+    const uint8_t *from = image->pixels.block + image->pixels.first + y * image->pixels.stride;
+    uint8_t *to = image->reference.block + image->reference.first + y * image->reference.stride;
+    for (size_t x = 0; x < row_bytes; x++)
+      to[x] = one_in(random, 16) ? to[x] : from[x];
+  }
+}
+
+/* Any more would leave the coarse scales of MS-SSIM no window. */
+static const char *mask_few_pixels(Random *random, const Plane *plane, const NppStatsImage *image) {
+  for (size_t y = 0; y < image->height; y++) {
+    uint8_t *row = plane->block + plane->first + (ptrdiff_t)y * plane->stride;
+    memset(row, 1, image->width);
+    row[below(random, image->width / 4)] = !one_in(random, 50);
+  }
+  return "few";
 }
 
 static void choose_planes(const Case *self, Random *random, CaseImage *image) {
@@ -312,15 +351,18 @@ static void choose_planes(const Case *self, Random *random, CaseImage *image) {
   image->content = content_names[content];
   image->pixels = plane_new(random, layout, row_bytes, shape->height, size);
   fill_samples(self, random, &image->pixels, shape, content);
-  if (self->request.measure & NPPSTATS_MEASURE_DIFF) {
+  if ((self->request.measure & NPPSTATS_MEASURE_DIFF) || self->subject >= SUBJECT_SSIM) {
     RowLayout other = one_in(random, 4) ? below(random, ROW_LAYOUTS) : layout;
     image->reference = plane_new(random, other, row_bytes, shape->height, size);
     fill_samples(self, random, &image->reference, shape, content);
+    if (self->subject >= SUBJECT_SSIM && !one_in(random, 3))
+      copy_most_bytes(random, image, row_bytes);
   }
   if (one_in(random, 3)) {
     RowLayout other = one_in(random, 2) ? below(random, ROW_LAYOUTS) : layout;
     image->mask = plane_new(random, other, shape->width, shape->height, 1);
-    image->mask_content = fill_mask(random, &image->mask, shape);
+    image->mask_content = (self->subject == SUBJECT_MS_SSIM ? mask_few_pixels : fill_mask)(
+        random, &image->mask, shape);
   }
   if (one_in(random, 3))
     image->shape.copy_stride = (row_bytes + 15) / 16 * 16 + (size_t)PICK(random, 0, 0, 16, 48);
@@ -391,6 +433,8 @@ static void choose_request(Case *self, Random *random) {
       (NppStatsMeasure)PICK(random, NPPSTATS_MEASURE_ALL, UNBINNED, single, subset, subset);
   if (self->subject == SUBJECT_BINS)
     request->measure = NPPSTATS_MEASURE_BINS;
+  if (self->subject >= SUBJECT_SSIM && one_in(random, 2))
+    request->measure = NPPSTATS_MEASURE_DIFF;
   if (request->measure == 0 && !one_in(random, 8))
     request->measure = NPPSTATS_MEASURE_DIFF_SUM;
   if (request->type == NPPSTATS_U16 && !one_in(random, 3)) {
@@ -430,10 +474,14 @@ Case *case_new(uint64_t seed, Shape shape, Subject subject) {
     image->channels = i == 0 ? 1 + seed % 4 : between(&random, 1, 4);
     image->skip = one_in(&random, 4) ? below(&random, 1 << image->channels) : 0;
     choose_size(&random, shape, image);
+    if (subject == SUBJECT_MS_SSIM) {
+      image->width = between(&random, NPPSTATS_MIN_MS_SSIM_SIDE, 200 + 400 / image->channels);
+      image->height = between(&random, NPPSTATS_MIN_MS_SSIM_SIDE, 210);
+    }
     choose_areas(&random, image, binned_areas(&self->request));
     choose_planes(self, &random, &self->images[i]);
-    if (subject == SUBJECT_MAPS)
-      choose_maps(&random, image);
+    if (subject == SUBJECT_MAPS || subject >= SUBJECT_SSIM)
+      choose_maps(&random, subject, image);
   }
   return self;
 }

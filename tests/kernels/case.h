@@ -27,11 +27,13 @@ typedef struct {
   const char *content, *mask_content;
 } CaseImage;
 
-/* The last two have 8-bit or 16-bit samples. */
+/* All but the first have 8-bit or 16-bit samples. */
 typedef enum {
   SUBJECT_AREAS,
   SUBJECT_MAPS,
   SUBJECT_BINS, /* and no totals, for which the GPU has many kernels that chance seldom picks */
+  SUBJECT_SSIM,
+  SUBJECT_MS_SSIM, /* which has sizes of its own */
 } Subject;
 
 typedef struct {

@@ -1,10 +1,10 @@
 kernel_test_support = static_library('kernel-test-support', 'case.c', 'variants.c',
   include_directories: project_includes, dependencies: [glib_dep, math_dep])
 
-kernel_tests = {'known': [], 'maps': [], 'properties': [], 'huge': ['slow']}
+kernel_tests = {'known': [], 'maps': [], 'properties': [], 'windows': [], 'huge': ['slow']}
 # The thread sanitizer's shadow of a 4 GiB image would fill the machine.
 if get_option('b_sanitize') == 'thread'
-  kernel_tests = {'known': [], 'maps': [], 'properties': []}
+  kernel_tests = {'known': [], 'maps': [], 'properties': [], 'windows': []}
 endif
 
 foreach name, suites : kernel_tests
@@ -14,8 +14,8 @@ foreach name, suites : kernel_tests
     protocol: 'tap', suite: ['kernels'] + suites, timeout: 900)
   test('kernels-' + name + '-gpu', program, args: ['--run-prefix', '/cuda'],
     protocol: 'tap', suite: ['gpu'] + suites, timeout: 900)
-  if have_cuda and name == 'properties'
-    test('kernels-properties-on-fake-driver', program, args: ['--run-prefix', '/cuda'],
+  if have_cuda and name in ['properties', 'windows']
+    test('kernels-' + name + '-on-fake-driver', program, args: ['--run-prefix', '/cuda'],
       env: fake_cuda_env, depends: fake_cuda, protocol: 'tap', suite: 'kernels', timeout: 900)
   endif
 endforeach

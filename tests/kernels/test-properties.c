@@ -9,6 +9,8 @@
 
 #define MOST_FAILURES 8
 #define TOLERANCE 1e-12
+/* Of the mean score of a scale, whose variances are differences of floats. */
+#define SCALE_TOLERANCE 1e-4
 
 /* A case in one engine's memory. */
 typedef struct {
@@ -160,9 +162,12 @@ static char *results_fault(const Case *test, const NppStatsJob *got, const NppSt
 static char *cells_fault(const NppStatsCells *got, const NppStatsCells *want) {
 #define ARRAY(name)                                                                                \
   { #name, got->name, want->name }
+#define SCORES(name)                                                                               \
+  { #name, got->name, want->name, SCALE_TOLERANCE *NPPSTATS_SCORE_ONE }
   const struct {
     const char *name;
     const uint64_t *got, *want;
+    double tolerance; /* for each window */
   } arrays[] = {
       ARRAY(count),
       ARRAY(sum),
@@ -178,12 +183,18 @@ static char *cells_fault(const NppStatsCells *got, const NppStatsCells *want) {
       ARRAY(y_steps.count),
       ARRAY(y_steps.sum),
       ARRAY(y_steps.squares),
+      ARRAY(windows),
+      ARRAY(ssim),
+      SCORES(luminance),
+      SCORES(contrast),
+      SCORES(structure),
   };
   for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
     if (!arrays[i].got != !arrays[i].want)
       return g_strdup_printf("only one side has %s", arrays[i].name);
     for (size_t cell = 0; arrays[i].got && cell < want->n_cells; cell++) {
-      if (arrays[i].got[cell] != arrays[i].want[cell])
+      double slack = want->windows ? arrays[i].tolerance * (double)want->windows[cell] : 0;
+      if (fabs((double)(int64_t)(arrays[i].got[cell] - arrays[i].want[cell])) > slack)
         return g_strdup_printf("%s of cell %zu is %" G_GUINT64_FORMAT ", not %" G_GUINT64_FORMAT,
                                arrays[i].name, cell, arrays[i].got[cell], arrays[i].want[cell]);
     }
@@ -318,6 +329,17 @@ static void large_maps_match_the_reference(const Variant *variant) {
   check_cases(variant, SHAPE_LARGE, SUBJECT_MAPS, 16);
 }
 
+static void ssim_matches_the_reference(const Variant *variant) {
+  check_cases(variant, SHAPE_SMALL, SUBJECT_SSIM, 400);
+  check_cases(variant, SHAPE_BATCH, SUBJECT_SSIM, 16);
+  check_cases(variant, SHAPE_MEDIUM, SUBJECT_SSIM, 120);
+  check_cases(variant, SHAPE_LARGE, SUBJECT_SSIM, 8);
+}
+
+static void ms_ssim_matches_the_reference(const Variant *variant) {
+  check_cases(variant, SHAPE_SMALL, SUBJECT_MS_SSIM, 12);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_set_nonfatal_assertions();
@@ -330,5 +352,7 @@ int main(int argc, char **argv) {
   add_for_fast_variants("small-maps-match-the-reference", small_maps_match_the_reference);
   add_for_fast_variants("medium-maps-match-the-reference", medium_maps_match_the_reference);
   add_for_fast_variants("large-maps-match-the-reference", large_maps_match_the_reference);
+  add_for_fast_variants("ssim-matches-the-reference", ssim_matches_the_reference);
+  add_for_fast_variants("ms-ssim-matches-the-reference", ms_ssim_matches_the_reference);
   return g_test_run();
 }
