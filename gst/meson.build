@@ -12,7 +12,7 @@ plugin_sources = files(
   'memory/pinned.c',
   'measure/backend.c', 'measure/meter.c', 'measure/queue.c', 'measure/workspace.c',
   'results/digits.c', 'results/figures.c', 'results/histogram.c', 'results/log.c', 'results/meta.c',
-  'results/record.c', 'results/regions.c', 'results/report.c', 'results/structure.c',
+  'results/record.c', 'results/regions.c', 'results/report.c', 'results/similarity.c', 'results/structure.c',
   'results/summary.c', 'results/text.c',
   'pairing/matcher.c', 'pairing/pad.c', 'pairing/pairing.c', 'pairing/steering.c', 'pairing/wait.c',
   'base/backlog.c', 'base/base.c', 'base/output.c', 'base/properties.c', 'base/settings.c',

@@ -46,6 +46,12 @@ static const GFlagsValue measures[] = {
     {0},
 };
 
+static const GFlagsValue similarities[] = {
+    {GST_NPP_SSIM, "SSIM of each component, as FFmpeg's filter has it", "ssim"},
+    {GST_NPP_MS_SSIM, "MS-SSIM of luma, as libvmaf has it", "ms-ssim"},
+    {0},
+};
+
 const GstNppSettings gst_npp_default_settings = {
     .report = {GST_NPP_FIELDS_SUM | GST_NPP_FIELDS_NORM | GST_NPP_FIELDS_HIST |
                    GST_NPP_FIELDS_ERROR,
@@ -118,6 +124,9 @@ const GstNppProperty gst_npp_settings_table[] = {
     {"ref-timeout", "Reference timeout", G_TYPE_UINT64, AT(ref_timeout),
      "Nanoseconds that a live frame waits for its reference; other waits are six times as long", 0,
      24 * 3600 * GST_SECOND},
+    {"similarity", "Similarity", G_TYPE_FLAGS, AT(similarity),
+     "Measures of structural similarity to the reference", .type_name = "GstNppSimilarityFlags",
+     similarities},
 
     {"measure", "Measure", G_TYPE_FLAGS, AT(report.fields), "The statistics to gather",
      .type_name = "GstNppMeasure", measures},
@@ -220,7 +229,8 @@ static GstNppChoice choose(const GstNppSettings *settings) {
   return (GstNppChoice){measure,
                         measure & ~(settings->region_histograms ? 0 : NPPSTATS_MEASURE_BINS),
                         .unwanted = 1u << GST_NPP_A,
-                        .bins = report->levels->len ? report->levels->len - 1 : (guint)even_bins};
+                        .bins = report->levels->len ? report->levels->len - 1 : (guint)even_bins,
+                        .similarity = settings->similarity};
 }
 
 gboolean gst_npp_settings_parse(GstNppSettings *settings, GstNppFields fields,
@@ -233,6 +243,8 @@ gboolean gst_npp_settings_parse(GstNppSettings *settings, GstNppFields fields,
   GstNppFields picked = settings->report.fields;
   settings->report.fields =
       fields & (picked | (picked & GST_NPP_FIELDS_NORM ? GST_NPP_FIELDS_SPREAD : 0));
+  settings->report.fields |= (settings->similarity & GST_NPP_SSIM ? GST_NPP_FIELDS_SSIM : 0) |
+                             (settings->similarity & GST_NPP_MS_SSIM ? GST_NPP_FIELDS_MS_SSIM : 0);
   settings->meter.choice = choice ? *choice : choose(settings);
   if (settings->meter.max_in_flight == 0)
     settings->meter.max_in_flight = AUTOMATIC_IN_FLIGHT;

@@ -11,6 +11,7 @@ typedef struct {
   GstNppMeterSettings meter;
   GstNppReportSettings report;
   int device;
+  guint similarity;
   gboolean post_messages, attach_meta, append, region_histograms;
   GstClockTime interval, ref_timeout;
   GstNppPairingMode pairing;

@@ -1,5 +1,7 @@
 #include "gst/results/figures.h"
 
+#include <math.h>
+
 #define NAMED(name)                                                                                \
   {"y-" name, "u-" name, "v-" name, "r-" name, "g-" name, "b-" name, "a-" name}, name
 
@@ -23,6 +25,13 @@ static const GstNppFigure figures[] = {
     {NAMED("diff-l1"), GST_NPP_FIELDS_ERROR, GST_NPP_FIGURE_WHOLE, NPPSTATS_DIFF_L1},
     {NAMED("diff-l2"), GST_NPP_FIELDS_ERROR, GST_NPP_FIGURE_REAL, NPPSTATS_DIFF_L2},
     {NAMED("diff-inf"), GST_NPP_FIELDS_ERROR, GST_NPP_FIGURE_WHOLE, NPPSTATS_DIFF_INF},
+    {NAMED("ssim"), GST_NPP_FIELDS_SSIM, GST_NPP_FIGURE_SIMILARITY, GST_NPP_POOLED_SSIM, TRUE},
+    {{NULL},
+     "ms-ssim",
+     GST_NPP_FIELDS_MS_SSIM,
+     GST_NPP_FIGURE_SIMILARITY,
+     GST_NPP_LUMA_MS_SSIM,
+     TRUE},
     {NAMED("p10"), GST_NPP_FIELDS_HIST, GST_NPP_FIGURE_PERCENTILE, 10},
     {NAMED("median"), GST_NPP_FIELDS_HIST, GST_NPP_FIGURE_PERCENTILE, 50},
     {NAMED("p90"), GST_NPP_FIELDS_HIST, GST_NPP_FIGURE_PERCENTILE, 90},
@@ -34,7 +43,10 @@ static const GstNppFigure figures[] = {
 G_STATIC_ASSERT(G_N_ELEMENTS(figures) <= GST_NPP_MAX_FIGURES);
 G_STATIC_ASSERT((GST_NPP_N_LETTERS * GST_NPP_MAX_FIGURES) + 24 <= GST_NPP_MAX_FIELDS);
 
+/* Differences are what brings a frame its reference. */
 static NppStatsMeasure needs(const GstNppFigure *figure) {
+  if (figure->kind == GST_NPP_FIGURE_SIMILARITY)
+    return NPPSTATS_MEASURE_DIFF;
   return figure->group == GST_NPP_FIELDS_HIST ? NPPSTATS_MEASURE_BINS
                                               : nppstats_figure_needs(figure->argument);
 }
@@ -96,15 +108,24 @@ static void add_histogram(GstNppRecord *record, const char *name, const GstNppSt
                           counts);
 }
 
+static GValue of_similarity(const GstNppSimilarity *similarity, guint which) {
+  return similarity && !isnan(similarity->of[which]) ? GST_NPP_REAL(similarity->of[which])
+                                                     : GST_NPP_ABSENT;
+}
+
 static void add_component(GstNppRecord *record, const GstNppStyle *style,
-                          const GstNppSource *source) {
+                          const GstNppSource *source, const GstNppSimilarity *similarity) {
   GstNppHistogram histogram;
   gst_npp_histogram_init(&histogram, style->depth, source->counts, source->carried);
   for (const GstNppFigure *const *next = style->figures, *figure; (figure = *next); next++) {
     const char *name = figure->names[source->letter];
     const NppStatsTotals *totals =
         figure->group == GST_NPP_FIELDS_ERROR ? source->differences : source->values;
-    if (!totals || (figure->group && !totals->count))
+    if (!name)
+      continue;
+    if (figure->kind == GST_NPP_FIGURE_SIMILARITY)
+      gst_npp_record_add(record, name, of_similarity(similarity, source->letter));
+    else if (!totals || (figure->group && !totals->count))
       gst_npp_record_add(record, name, GST_NPP_ABSENT);
     else if (figure->kind == GST_NPP_FIGURE_HISTOGRAM)
       add_histogram(record, name, style, &histogram);
@@ -117,15 +138,18 @@ static void add_component(GstNppRecord *record, const GstNppStyle *style,
 }
 
 void gst_npp_figures_add(GstNppRecord *record, const GstNppStyle *style,
-                         const GstNppSource *sources, guint n_sources) {
+                         const GstNppSource *sources, guint n_sources,
+                         const GstNppSimilarity *similarity) {
   NppStatsTotals pool = {0};
   for (guint i = 0; i < n_sources; i++) {
-    add_component(record, style, &sources[i]);
+    add_component(record, style, &sources[i], similarity);
     if (sources[i].differences)
       nppstats_totals_add(&pool, sources[i].differences);
   }
   for (const GstNppFigure *const *next = style->figures, *figure; (figure = *next); next++) {
-    if (figure->is_pooled)
+    if (figure->kind == GST_NPP_FIGURE_SIMILARITY)
+      gst_npp_record_add(record, figure->name, of_similarity(similarity, figure->argument));
+    else if (figure->is_pooled)
       gst_npp_record_add(record, figure->name,
                          pool.count ? of_totals(figure, style, &pool) : GST_NPP_ABSENT);
   }

@@ -1,5 +1,6 @@
 #include "gst/results/regions.h"
 
+#include "gst/results/similarity.h"
 #include "gst/results/structure.h"
 #include <math.h>
 
@@ -94,6 +95,22 @@ static void fill_column(GstNppField *field, const GstNppFigure *figure, guint de
   }
 }
 
+/* The pooled column comes after those of the components, which weigh as they have samples. */
+static void fill_ssims(GstNppRegions *regions, const GstNppFrame *frame,
+                       const GstNppComponent *component, const NppStatsCells *cells,
+                       double *ssims) {
+  double *weighted = regions->weighted_ssims;
+  if (!component) {
+    for (size_t r = 0; r < cells->n_cells; r++)
+      ssims[r] = weighted[r] / (double)cells->count[r];
+    return;
+  }
+  guint index = component - frame->geometry->components;
+  gst_npp_similarity_of_regions(frame, index, ssims);
+  for (size_t r = 0; r < cells->n_cells; r++)
+    weighted[r] = (index ? weighted[r] : 0) + ssims[r] * (double)cells->count[r];
+}
+
 /* A component's figures but for those of bins; or with no component, the pooled ones. */
 static void add_columns(GstNppRegions *regions, const GstNppFrame *frame,
                         const GstNppComponent *component, const NppStatsCells *cells) {
@@ -101,7 +118,7 @@ static void add_columns(GstNppRegions *regions, const GstNppFrame *frame,
   guint count = 0;
   for (const GstNppFigure *const *next = regions->style.figures; *next; next++) {
     if ((*next)->group != GST_NPP_FIELDS_HIST && (component || (*next)->is_pooled) &&
-        ((*next)->group != GST_NPP_FIELDS_ERROR || frame->compared))
+        (!((*next)->group & GST_NPP_FIELDS_COMPARED) || frame->compared))
       figures[count++] = *next;
   }
   if (count == 0)
@@ -111,7 +128,10 @@ static void add_columns(GstNppRegions *regions, const GstNppFrame *frame,
   gboolean has_empty = has_empty_region(cells);
   for (guint f = 0; f < count; f++) {
     fields[f].name = component ? figures[f]->names[component->letter] : figures[f]->name;
-    fill_column(&fields[f], figures[f], regions->style.depth, cells, has_empty);
+    if (figures[f]->kind == GST_NPP_FIGURE_SIMILARITY)
+      fill_ssims(regions, frame, component, cells, (double *)(void *)fields[f].list.entries);
+    else
+      fill_column(&fields[f], figures[f], regions->style.depth, cells, has_empty);
   }
 }
 
@@ -181,6 +201,7 @@ void gst_npp_regions_describe(GstNppRegions *regions, const GstNppFrame *frame) 
     regions->capacity = length;
     regions->scratch =
         g_renew(uint64_t, regions->scratch, (POOLED_TOTALS + G_N_ELEMENTS(totals)) * length);
+    regions->weighted_ssims = g_renew(double, regions->weighted_ssims, length);
   }
 
   uint64_t *pool = regions->scratch;
@@ -202,4 +223,5 @@ void gst_npp_regions_describe(GstNppRegions *regions, const GstNppFrame *frame) 
 void gst_npp_regions_clear(GstNppRegions *regions) {
   gst_npp_record_clear(&regions->record);
   g_free(regions->scratch);
+  g_free(regions->weighted_ssims);
 }

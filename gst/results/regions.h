@@ -14,7 +14,8 @@ typedef struct {
   gboolean has_fixed_places; /* no frame brings detections */
   GstNppRecord record;
   uint64_t *scratch;
-  guint capacity; /* of the scratch, in regions */
+  double *weighted_ssims; /* the sum of each component's SSIM times its samples */
+  guint capacity;         /* of those two, in regions */
 } GstNppRegions;
 
 void gst_npp_regions_prefetch(const GstNppFrame *frame);

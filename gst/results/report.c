@@ -3,6 +3,7 @@
 #include "gst/failure.h"
 #include "gst/results/origin.h"
 #include "gst/results/regions.h"
+#include "gst/results/similarity.h"
 
 struct GstNppReport {
   GstNppFields fields;
@@ -59,7 +60,8 @@ GstNppReport *gst_npp_report_new(const GstNppReportSettings *settings,
   report->levels = levels;
   report->style = report->regions.style = style;
   report->has_uneven_bins = is_uneven;
-  gst_npp_style_choose(&report->regions.style, settings->fields, geometry->choice.region_measure);
+  gst_npp_style_choose(&report->regions.style, settings->fields & ~GST_NPP_FIELDS_MS_SSIM,
+                       geometry->choice.region_measure);
   report->regions.is_packed = settings->region_format == GST_NPP_LIST_BYTES;
   report->regions.has_fixed_places = !has_detections;
   return report;
@@ -122,7 +124,8 @@ GstNppRecord *gst_npp_report_describe(GstNppReport *report, const GstNppFrame *f
   gst_npp_regions_prefetch(frame);
   gst_npp_record_truncate(record, 0);
   add_heading(report, frame, record);
-  gst_npp_figures_add(record, &report->style, sources, read_roi(frame, sources));
+  const GstNppSimilarity similarity = gst_npp_similarity_of_roi(frame);
+  gst_npp_figures_add(record, &report->style, sources, read_roi(frame, sources), &similarity);
   if (gst_npp_frame_count_regions(frame)) {
     gst_npp_regions_describe(&report->regions, frame);
     gst_npp_record_add(record, "regions", GST_NPP_TABLE(&report->regions.record));
@@ -147,7 +150,7 @@ GPtrArray *gst_npp_report_list_columns(const GstNppReport *report, const GstNppG
   GstNppSource sources[GST_NPP_MAX_COMPONENTS];
   for (guint c = 0; c < geometry->n_components; c++)
     sources[c] = (GstNppSource){geometry->components[c].letter};
-  gst_npp_figures_add(&blank, &report->style, sources, geometry->n_components);
+  gst_npp_figures_add(&blank, &report->style, sources, geometry->n_components, NULL);
   for (guint i = 0; i < blank.n_fields; i++)
     g_ptr_array_add(columns, (gpointer)blank.fields[i].name);
   g_ptr_array_add(columns, NULL);
@@ -161,6 +164,8 @@ gboolean gst_npp_report_pools_with(const GstNppReport *report, const GstNppRepor
 void gst_npp_report_pool(const GstNppFrame *frame, GstNppSummary *summary) {
   GstNppSource sources[GST_NPP_MAX_COMPONENTS];
   gst_npp_summary_add(summary, sources, read_roi(frame, sources), frame->geometry->format.depth);
+  if (frame->geometry->choice.similarity)
+    gst_npp_summary_add_similarity(summary, gst_npp_similarity_of_roi(frame));
   summary->pairs += frame->paired;
   summary->unpaired += frame->has_partner && !frame->paired;
 }

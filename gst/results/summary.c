@@ -1,5 +1,7 @@
 #include "gst/results/summary.h"
 
+#include <math.h>
+
 static void add_counts(GstNppPool *pool, const GstNppSource *source, size_t values) {
   if (!pool->counts) {
     pool->counts = g_new0(uint32_t, values);
@@ -30,6 +32,15 @@ void gst_npp_summary_add(GstNppSummary *summary, const GstNppSource *sources, gu
   }
 }
 
+void gst_npp_summary_add_similarity(GstNppSummary *summary, GstNppSimilarity similarity) {
+  for (guint i = 0; i < GST_NPP_SIMILARITIES; i++) {
+    if (!isnan(similarity.of[i])) {
+      summary->similarity_sums.of[i] += similarity.of[i];
+      summary->similarity_frames[i]++;
+    }
+  }
+}
+
 void gst_npp_summary_describe(const GstNppSummary *summary, const GstNppStyle *style,
                               GstNppRecord *record) {
   GstNppSource sources[GST_NPP_N_LETTERS];
@@ -40,7 +51,10 @@ void gst_npp_summary_describe(const GstNppSummary *summary, const GstNppStyle *s
       sources[n_sources++] =
           (GstNppSource){letter, &pool->values, &pool->differences, pool->counts, pool->carried};
   }
-  gst_npp_figures_add(record, style, sources, n_sources);
+  GstNppSimilarity means;
+  for (guint i = 0; i < GST_NPP_SIMILARITIES; i++)
+    means.of[i] = summary->similarity_sums.of[i] / (double)summary->similarity_frames[i];
+  gst_npp_figures_add(record, style, sources, n_sources, &means);
 }
 
 void gst_npp_summary_clear(GstNppSummary *summary) {

@@ -17,11 +17,15 @@ typedef struct {
   guint64 pairs, unpaired; /* measured frames, while the ref pad was linked */
   guint letters;
   GstNppPool pools[GST_NPP_N_LETTERS];
+  /* Over the frames that have each. */
+  GstNppSimilarity similarity_sums;
+  guint64 similarity_frames[GST_NPP_SIMILARITIES];
 } GstNppSummary;
 
 /* Adds one frame. All frames of a summary have the same depth and the same totals. */
 void gst_npp_summary_add(GstNppSummary *summary, const GstNppSource *sources, guint n_sources,
                          guint depth);
+void gst_npp_summary_add_similarity(GstNppSummary *summary, GstNppSimilarity similarity);
 
 void gst_npp_summary_describe(const GstNppSummary *summary, const GstNppStyle *style,
                               GstNppRecord *record);

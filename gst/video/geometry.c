@@ -133,6 +133,59 @@ static void place_grid(GstNppGeometry *geometry, guint view, const GstNppScope *
   image->shape.n_maps = 1;
 }
 
+/* The map covers the samples that an area would, in the rows that the buffer holds. */
+static NppStatsMap map_of(const GstNppGeometry *geometry, guint view,
+                          NppStatsMapOperation operation, GstNppRectangle rectangle) {
+  const GstNppView *own = gst_npp_geometry_view(geometry, view);
+  NppStatsArea corner = gst_npp_view_cover(own, geometry->visible);
+  rectangle.x += geometry->visible.x;
+  rectangle.y += geometry->visible.y;
+  GstNppRectangle held = gst_npp_rectangle_in_field(rectangle, own->parity);
+  if (held.width == 0 || held.height == 0)
+    return (NppStatsMap){operation, 1, 1};
+  return (NppStatsMap){operation,
+                       1,
+                       1,
+                       held.x - (corner.x << own->x_shift),
+                       held.y - (corner.y << own->y_shift),
+                       held.width,
+                       held.height,
+                       own->x_shift,
+                       own->y_shift};
+}
+
+/* Makes these the image's last maps, after its first `kept`. */
+static void place_ssim_regions(GstNppGeometry *geometry, guint view, const GArray *regions,
+                               guint first, guint kept) {
+  GstNppImage *image = &geometry->images[view];
+  guint count = geometry->choice.similarity & GST_NPP_SSIM ? regions->len - first : 0;
+  NppStatsMap *maps = (void *)g_array_set_size(image->maps, kept + count)->data;
+  for (guint r = 0; r < count; r++)
+    maps[kept + r] = map_of(geometry, view, NPPSTATS_MAP_SSIM,
+                            g_array_index(regions, GstNppRegion, first + r).rectangle);
+  image->shape.maps = maps;
+  image->shape.n_maps = image->maps->len;
+}
+
+static void place_similarity(GstNppGeometry *geometry, guint view, const GstNppScope *scope) {
+  GstNppImage *image = &geometry->images[view];
+  const GstNppComponent *first = &geometry->components[0];
+  image->maps = g_array_new(FALSE, FALSE, sizeof(NppStatsMap));
+  g_array_append_vals(image->maps, &image->map, image->shape.n_maps);
+  image->has_scales = (geometry->choice.similarity & GST_NPP_MS_SSIM) &&
+                      first->letter == GST_NPP_Y && first->image == view;
+  NppStatsMap roi = map_of(geometry, view, NPPSTATS_MAP_MS_SSIM, geometry->roi);
+  if (image->has_scales)
+    g_array_append_val(image->maps, roi);
+  image->first_ssim_map = image->maps->len;
+  roi.operation = NPPSTATS_MAP_SSIM;
+  roi.columns = MAX(scope->grid_columns, 1);
+  roi.rows = MAX(scope->grid_rows, 1);
+  if (geometry->choice.similarity & GST_NPP_SSIM)
+    g_array_append_val(image->maps, roi);
+  place_ssim_regions(geometry, view, geometry->regions, geometry->n_cells, image->maps->len);
+}
+
 static guint count_fixed_areas(const GstNppGeometry *geometry) {
   return 1 + geometry->regions->len - geometry->n_mapped;
 }
@@ -148,6 +201,8 @@ static void plan_every_pixel(GstNppGeometry *geometry, const GstNppScope *scope)
     place_regions(geometry, view, geometry->regions, geometry->n_mapped, areas + 1);
     if (geometry->n_mapped)
       place_grid(geometry, view, scope);
+    if (geometry->choice.similarity)
+      place_similarity(geometry, view, scope);
   }
 }
 
@@ -214,7 +269,8 @@ GstNppGeometry *gst_npp_geometry_new(const GstNppScope *scope, GstNppChoice choi
   };
   add_components(geometry, scope->letters ? scope->letters : ~choice.unwanted);
   add_regions(geometry, scope);
-  geometry->n_mapped = what_prevents_a_map(geometry) ? 0 : scope->grid_columns * scope->grid_rows;
+  geometry->n_cells = scope->grid_columns * scope->grid_rows;
+  geometry->n_mapped = what_prevents_a_map(geometry) ? 0 : geometry->n_cells;
   if (!check_limits(geometry, 0, error)) {
     gst_npp_geometry_free(geometry);
     return NULL;
@@ -227,8 +283,10 @@ GstNppGeometry *gst_npp_geometry_new(const GstNppScope *scope, GstNppChoice choi
 }
 
 void gst_npp_geometry_free(GstNppGeometry *geometry) {
-  for (guint i = 0; i < geometry->n_images; i++)
+  for (guint i = 0; i < geometry->n_images; i++) {
     g_array_unref(geometry->images[i].areas);
+    g_clear_pointer(&geometry->images[i].maps, g_array_unref);
+  }
   g_array_unref(geometry->regions);
   g_string_chunk_free(geometry->names);
   g_free(geometry);
@@ -243,9 +301,14 @@ gboolean gst_npp_geometry_place_detections(GstNppGeometry *geometry, GArray *det
     *box = gst_npp_rectangle_clip(*box, geometry->visible.width, geometry->visible.height);
   }
   guint fixed = count_fixed_areas(geometry);
-  for (guint view = 0; view < geometry->n_views; view++)
+  for (guint view = 0; view < geometry->n_views; view++) {
+    GstNppImage *image = &geometry->images[view];
     place_regions(geometry, view, detections, 0,
-                  resize_areas(&geometry->images[view], fixed + detections->len) + fixed);
+                  resize_areas(image, fixed + detections->len) + fixed);
+    if (geometry->choice.similarity & GST_NPP_SSIM)
+      place_ssim_regions(geometry, view, detections, 0,
+                         image->first_ssim_map + 1 + geometry->regions->len - geometry->n_cells);
+  }
   return TRUE;
 }
 

@@ -7,6 +7,12 @@
 
 typedef struct GstNppGeometry GstNppGeometry;
 
+/* The flags of the `similarity` property. */
+enum {
+  GST_NPP_SSIM = 1 << 0,
+  GST_NPP_MS_SSIM = 1 << 1,
+};
+
 /* What an element gathers. A field whose totals are not gathered is left out of the results. */
 typedef struct {
   NppStatsMeasure measure;        /* for the roi; DIFF totals are against the reference frame */
@@ -17,6 +23,7 @@ typedef struct {
   /* Optional, for an element that reads otherwise than every pixel once. Adds the images: first one
    * for each view, whose areas start with the roi and the regions, and then any of neighbours. */
   void (*plan)(GstNppGeometry *geometry);
+  guint similarity; /* only with DIFF totals, and without a plan */
 } GstNppChoice;
 
 /* The pixels of a view that make an image. */
@@ -37,6 +44,12 @@ typedef struct {
   /* If not 0, it is measured in only the first frame of each stretch of this length. Such images
    * come last, and each one's interval is a multiple of the one before. */
   GstClockTime interval;
+
+  /* With similarity, the shape's maps: `map` if the grid is one; MS-SSIM if it `has_scales`; and
+   * SSIM of the roi in the grid's cells, and then of each other region and detection. */
+  GArray *maps;
+  gboolean has_scales;
+  guint first_ssim_map;
 } GstNppImage;
 
 struct GstNppGeometry {
@@ -57,7 +70,7 @@ struct GstNppGeometry {
    * 0, and the others are areas 1 and up, followed by a frame's detections. */
   GstNppRectangle roi;
   GArray *regions; /* GstNppRegion: the grid's cells row by row, then the named regions */
-  guint n_mapped;
+  guint n_cells, n_mapped;
   GStringChunk *names;
 };
 

@@ -31,7 +31,7 @@ endif
 element_tests = {
   'figures': [], 'random': [], 'refusals': [], 'regions': [], 'stream': [], 'pairing': [],
   'caps': [], 'labels': [], 'masks': [], 'chaos': [], 'endurance': ['slow'],
-  'steering': [], 'backlog': [], 'fields': [],
+  'steering': [], 'backlog': [], 'fields': [], 'similarity': [],
 }
 if gst_cuda_dep.found()
   element_tests += {'cuda': ['gpu']}
@@ -64,6 +64,7 @@ script_env = environment(element_variables + {
 })
 foreach test : [
   ['logs', 'test_logs.py', [], []],
+  ['scores', 'test_similarity.py', [], []],
   ['encodes', 'test_encodes.py', [], []],
   ['clips-ffmpeg', 'test_clips.py', ['AgainstFfmpeg'], []],
   ['clips-nvdec', 'test_clips.py', ['OnNvdec'], ['gpu']],
