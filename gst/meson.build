@@ -43,6 +43,7 @@ else
   plugin_sources += files('memory/interop-absent.c')
 endif
 
+subdir('elements/motion')
 subdir('elements/watch')
 
 plugin_archive = static_library('nppstats-plugin', plugin_sources,

@@ -1,5 +1,6 @@
 #include "gst/base/settings.h"
 
+#include "gst/failure.h"
 #include "gst/video/parse.h"
 
 /* Two frames behind the one being submitted hide the GPU's latency; more gain nothing. */
@@ -240,6 +241,9 @@ gboolean gst_npp_settings_parse(GstNppSettings *settings, GstNppFields fields,
     g_prefix_error(error, "Bad %s: ", malformed);
     return FALSE;
   }
+  if (choice && choice->has_only_maps && (settings->typed.regions || settings->typed.grid))
+    return GST_NPP_BAD_SETTING(error, "Bad %s: this element takes only roi, exclude and mask",
+                               settings->typed.regions ? "regions" : "grid");
   GstNppFields picked = settings->report.fields;
   settings->report.fields =
       fields & (picked | (picked & GST_NPP_FIELDS_NORM ? GST_NPP_FIELDS_SPREAD : 0));

@@ -46,7 +46,8 @@ GstNppReport *gst_npp_report_new(const GstNppReportSettings *settings,
                                  const GstNppGeometry *geometry, gboolean has_detections,
                                  GError **error) {
   GstNppStyle style = {geometry->format.depth, .histogram_format = settings->histogram_format};
-  gst_npp_style_choose(&style, settings->fields, geometry->choice.measure);
+  if (!geometry->choice.has_only_maps)
+    gst_npp_style_choose(&style, settings->fields, geometry->choice.measure);
   int32_t *levels = NULL;
   if (style.has_bins && !(levels = choose_levels(&style, settings, error)))
     return NULL;

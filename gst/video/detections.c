@@ -28,8 +28,27 @@ static void append(Boxes *boxes, GQuark label, GstNppRectangle box) {
   g_array_index(boxes->regions, GstNppRegion, boxes->length++) = (GstNppRegion){boxes->name, box};
 }
 
+#ifdef HAVE_GST_ANALYTICS
+/* An element that attaches each box in both forms, as nppgate does, keeps their order. So the
+ * search goes on from the last box that was repeated, and only this far, to stay linear. */
+#define MOST_SKIPPED 64
+
+static gboolean repeats(const Boxes *boxes, guint end, guint *next, GstNppRegion object) {
+  for (guint i = *next; i < MIN(end, *next + MOST_SKIPPED); i++) {
+    const GstNppRegion *box = &g_array_index(boxes->regions, GstNppRegion, i);
+    if (box->name == object.name &&
+        !memcmp(&box->rectangle, &object.rectangle, sizeof object.rectangle)) {
+      *next = i + 1;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+#endif
+
 void gst_npp_detections_append(GstBuffer *buffer, GArray *regions) {
   Boxes boxes = {regions, regions->len, 0, ""};
+  G_GNUC_UNUSED guint next = regions->len;
   GType api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
   gpointer state = NULL;
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered(buffer, &state, api));) {
@@ -44,12 +63,15 @@ void gst_npp_detections_append(GstBuffer *buffer, GArray *regions) {
   GstAnalyticsMtdType type = gst_analytics_od_mtd_get_mtd_type();
   GstAnalyticsODMtd object;
   state = NULL;
+  guint end = boxes.length;
   while (relations && gst_analytics_relation_meta_iterate(relations, &state, type, &object)) {
     GstNppRectangle box;
     float confidence;
-    if (gst_analytics_od_mtd_get_location(&object, &box.x, &box.y, &box.width, &box.height,
-                                          &confidence))
-      append(&boxes, gst_analytics_od_mtd_get_obj_type(&object), box);
+    if (!gst_analytics_od_mtd_get_location(&object, &box.x, &box.y, &box.width, &box.height,
+                                           &confidence))
+      continue;
+    append(&boxes, gst_analytics_od_mtd_get_obj_type(&object), box);
+    boxes.length -= repeats(&boxes, end, &next, (GstNppRegion){boxes.name, box});
   }
 #endif
   g_array_set_size(regions, boxes.length);

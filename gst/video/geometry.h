@@ -18,8 +18,9 @@ typedef struct {
   NppStatsMeasure measure;        /* for the roi; DIFF totals are against the reference frame */
   NppStatsMeasure region_measure; /* for each region; a subset of `measure` */
   guint unwanted;                 /* components that are left out unless the scope names them */
-  guint bins;            /* of each histogram in a result, where that may exceed the code values */
-  gboolean needs_pixels; /* the whole frame stands in for a roi with none of them */
+  guint bins;             /* of each histogram in a result, where that may exceed the code values */
+  gboolean needs_pixels;  /* the whole frame stands in for a roi with none of them */
+  gboolean has_only_maps; /* so it takes no regions, and its results have no figures of the roi */
   /* Optional, for an element that reads otherwise than every pixel once. Adds the images: first one
    * for each view, whose areas start with the roi and the regions, and then any of neighbours. */
   void (*plan)(GstNppGeometry *geometry);

@@ -1,11 +1,11 @@
 #include "gst/elements/watch/camera.h"
 
+#include "gst/elements/motion/timeline.h"
 #include "gst/elements/watch/outline.h"
 #include "gst/elements/watch/report.h"
 #include "gst/elements/watch/tiles.h"
 #include "gst/locking.h"
 #include "gst/upstream.h"
-#include "gst/video/caps.h"
 
 struct WatchCamera {
   WatchShared *shared;
@@ -21,51 +21,14 @@ struct WatchCamera {
   WatchOutline outline;
   gboolean is_fed_from_file;
 
-  gboolean has_judged;
-  WatchMoment judged, judged_end; /* the latest measured frame */
-  GstClockTime judged_at;         /* the monotonic clock then */
-
+  MotionTimeline judged;    /* of the measured frames */
   WatchMoment received_end; /* of the latest buffer, measured or not; without `elapsed` */
   gboolean has_ended;
   gboolean is_silent;
   WatchMoment silence; /* its start; `elapsed` is the monotonic clock */
 };
 
-/* ---- Time ---- */
-
 static const WatchMoment never = {0, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE};
-
-static GstClockTime add_time(GstClockTime time, GstClockTime duration) {
-  return GST_CLOCK_TIME_IS_VALID(time) ? time + duration : time;
-}
-
-static WatchMoment later(WatchMoment moment, GstClockTime duration, guint64 frames) {
-  return (WatchMoment){moment.elapsed + duration, add_time(moment.timestamp, duration),
-                       add_time(moment.stream_time, duration),
-                       add_time(moment.running_time, duration), moment.frame + frames};
-}
-
-/* 0 where neither the buffer nor the caps tell. */
-static GstClockTime duration_of(const GstNppFrame *frame) {
-  if (GST_CLOCK_TIME_IS_VALID(frame->times.duration))
-    return frame->times.duration;
-  GstClockTime period = gst_npp_caps_get_period(frame->info);
-  return GST_CLOCK_TIME_IS_VALID(period) ? period : 0;
-}
-
-/* Places a moment after the latest measured frame: by running time, or where that is missing or
- * does not advance by the frames between, or without a frame rate by the clock. */
-static guint64 elapsed_at(const WatchCamera *self, const WatchMoment *moment) {
-  const WatchMoment *last = &self->judged;
-  if (!self->has_judged)
-    return 0;
-  if (GST_CLOCK_TIME_IS_VALID(moment->running_time) && moment->running_time > last->running_time)
-    return last->elapsed + (moment->running_time - last->running_time);
-  guint64 period = self->judged_end.elapsed - last->elapsed;
-  if (period > 0 || GST_CLOCK_TIME_IS_VALID(moment->running_time))
-    return last->elapsed + period * (moment->frame - last->frame);
-  return last->elapsed + (gst_npp_now() - self->judged_at);
-}
 
 /* ---- Events ---- */
 
@@ -79,8 +42,8 @@ static void raise_event(const WatchEvent *event, gpointer data) {
 static WatchMoment find_end(const WatchCamera *self) {
   /* Buffers that were received and then flushed before they were measured still count. */
   WatchMoment end =
-      self->received_end.frame > self->judged_end.frame ? self->received_end : self->judged_end;
-  end.elapsed = elapsed_at(self, &end);
+      self->received_end.frame > self->judged.end.frame ? self->received_end : self->judged.end;
+  end.elapsed = motion_timeline_place(&self->judged, &end);
   return end;
 }
 
@@ -95,7 +58,7 @@ static void end_silence(WatchCamera *self, const WatchMoment *at) {
     return;
   self->is_silent = FALSE;
   guint64 duration = gst_npp_now() - self->silence.elapsed;
-  WatchMoment end = at ? *at : later(self->silence, duration, 0);
+  WatchMoment end = at ? *at : motion_moment_later(self->silence, duration, 0);
   raise_event(&(WatchEvent){WATCH_NO_SIGNAL, FALSE, end, duration}, self);
 }
 
@@ -143,19 +106,15 @@ static gboolean start_silence(GstClockTime waited, gpointer data) {
 
 /* ---- The stream ---- */
 
-static WatchMoment moment_of(const GstNppTimes *times) {
-  return (WatchMoment){0, times->timestamp, times->stream_time, times->running_time, times->index};
-}
-
 void watch_camera_received(WatchCamera *self, const GstNppTimes *times) {
-  WatchMoment start = moment_of(times);
+  WatchMoment start = motion_moment_of(times);
   if (self->origin.is_batched)
     gst_npp_watchdog_feed(&self->watchdog);
   GST_NPP_HOLD(&self->lock);
   self->has_ended = FALSE;
   end_silence(self, &start);
   self->received_end =
-      later(start, GST_CLOCK_TIME_IS_VALID(times->duration) ? times->duration : 0, 1);
+      motion_moment_later(start, GST_CLOCK_TIME_IS_VALID(times->duration) ? times->duration : 0, 1);
 }
 
 static void judge(WatchCamera *self, const WatchThresholds *thresholds, const WatchFrame *seen) {
@@ -183,22 +142,19 @@ void watch_camera_measured(WatchCamera *self, const GstNppFrame *frame, GstNppRe
   WatchThresholds thresholds = self->shared->settings.thresholds;
   GST_OBJECT_UNLOCK(self->shared->base);
 
-  WatchFrame seen = {moment_of(&frame->times)};
+  WatchFrame seen = {motion_moment_of(&frame->times)};
   gboolean is_fed_from_file =
-      !self->has_judged &&
+      !self->judged.has_begun &&
       gst_npp_upstream_is_file(GST_BASE_TRANSFORM_SINK_PAD(self->shared->base));
   GST_NPP_HOLD(&self->lock);
   self->is_fed_from_file |= is_fed_from_file;
-  seen.start.elapsed = elapsed_at(self, &seen.start);
+  seen.start.elapsed = motion_timeline_place(&self->judged, &seen.start);
   if (!watch_tiles_read(self->tiles, frame, &seen)) {
     watch_health_interrupt(self->health, &seen.start);
     return;
   }
-  seen.end = later(seen.start, duration_of(frame), 1);
-  self->has_judged = TRUE;
-  self->judged = seen.start;
-  self->judged_end = seen.end;
-  self->judged_at = gst_npp_now();
+  motion_timeline_advance(&self->judged, &seen.start, &frame->times, frame->info);
+  seen.end = self->judged.end;
 
   judge(self, &thresholds, &seen);
   if (meta)
@@ -252,8 +208,8 @@ gboolean watch_camera_open(WatchCamera *self, GError **error) {
                NULL);
   location = name_view_file(location, self->origin);
   GST_NPP_HOLD(&self->lock);
-  self->has_judged = self->has_ended = self->is_fed_from_file = FALSE;
-  self->judged_end = self->received_end = never;
+  self->judged.has_begun = self->has_ended = self->is_fed_from_file = FALSE;
+  self->judged.end = self->received_end = never;
   return watch_store_open(&self->store, location, log, mask, error);
 }
 
