@@ -43,6 +43,7 @@ else
   plugin_sources += files('memory/interop-absent.c')
 endif
 
+subdir('elements/gate')
 subdir('elements/motion')
 subdir('elements/watch')
 

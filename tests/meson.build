@@ -9,6 +9,7 @@ if get_option('plugin').allowed()
   subdir('files')
   subdir('manual')
   subdir('watch')
+  subdir('gate')
   subdir('overlay')
 endif
 if get_option('b_sanitize') == 'thread' and get_option('plugin').allowed()

@@ -28,7 +28,7 @@ foreach variant, parts : variants
   fake_env = environment(variables +
     {'GST_REGISTRY': registry + '-fake-cuda.bin', 'NPPSTATS_TEST_REQUIRE_GPU': '1'})
   fake_env.prepend('LD_LIBRARY_PATH', fake_cuda_dir)
-  foreach name : ['nvmm', 'batches', 'cameras']
+  foreach name : ['nvmm', 'batches', 'cameras', 'gate']
     program = executable('test-@0@-@1@'.format(name, variant), 'test-@0@.c'.format(name),
       link_with: support, dependencies: dependencies)
     if variant == 'stand-in' or has_driver
