@@ -164,12 +164,14 @@ static guint count_due_images(GstNppMeter *meter, const GstNppFrame *frame) {
   return count;
 }
 
-/* A geometry holds the areas of one frame, and a batch may have the next of the same source. */
-static void own_areas(GstNppSlot *slot) {
+/* A geometry holds the boxes of one frame, and a batch may have the next of the same source. */
+static void copy_places(GstNppSlot *slot) {
   const GstNppGeometry *geometry = slot->frame.geometry;
-  for (guint view = 0; view < geometry->n_views; view++)
-    g_array_append_vals(slot->areas, geometry->images[view].shape.areas,
-                        geometry->images[view].shape.n_areas);
+  for (guint view = 0; view < geometry->n_views; view++) {
+    const NppStatsImage *shape = &geometry->images[view].shape;
+    g_array_append_vals(g_array_set_size(slot->areas[view], 0), shape->areas, shape->n_areas);
+    g_array_append_vals(g_array_set_size(slot->maps[view], 0), shape->maps, shape->n_maps);
+  }
 }
 
 static gboolean find_detections(GstNppGeometry *geometry, GstNppSlot *slot, GError **error) {
@@ -180,8 +182,9 @@ static gboolean find_detections(GstNppGeometry *geometry, GstNppSlot *slot, GErr
     gst_npp_detections_append(slot->input.buffer, detections);
   if (!gst_npp_geometry_place_detections(geometry, detections, error))
     return FALSE;
-  if (slot->frame.origin.is_batched)
-    own_areas(slot);
+  slot->has_places = slot->frame.origin.is_batched;
+  if (slot->has_places)
+    copy_places(slot);
   return TRUE;
 }
 
@@ -202,7 +205,7 @@ gboolean gst_npp_meter_take(GstNppMeter *meter, GstNppSlot *slot, const GstNppIn
                               .paired = paired,
                               .ref_timestamp = paired ? partner->input->entry.timestamp : 0};
   slot->frame.n_images = count_due_images(meter, &slot->frame);
-  g_array_set_size(slot->areas, 0);
+  slot->has_places = FALSE;
   return !meter->settings->scope.detections || find_detections(geometry, slot, error);
 }
 
@@ -219,9 +222,11 @@ static gboolean find_images(GstNppMeter *meter, const GstNppSlot *slot,
     if (!gst_npp_workspace_get_mask(&meter->workspace, &meter->mask, view, &mask, error))
       return FALSE;
     images[i] = image->shape;
-    if (slot->areas->len && i < geometry->n_views) {
-      images[i].n_areas = slot->areas->len / geometry->n_views;
-      images[i].areas = &g_array_index(slot->areas, NppStatsArea, i * images[i].n_areas);
+    if (slot->has_places && i < geometry->n_views) {
+      images[i].areas = (void *)slot->areas[i]->data;
+      images[i].n_areas = slot->areas[i]->len;
+      images[i].maps = (void *)slot->maps[i]->data;
+      images[i].n_maps = slot->maps[i]->len;
     }
     images[i].pixels = sample(mapping->rows[image->view], view->pixel_bytes, sampling, FALSE);
     images[i].reference = sample(mapping->rows[image->view], view->pixel_bytes, sampling, TRUE);
@@ -354,12 +359,18 @@ void gst_npp_slot_unmap(GstNppSlot *slot) {
 GstNppSlot *gst_npp_slot_new(void) {
   GstNppSlot *slot = g_new0(GstNppSlot, 1);
   slot->frame.detections = g_array_new(FALSE, FALSE, sizeof(GstNppRegion));
-  slot->areas = g_array_new(FALSE, FALSE, sizeof(NppStatsArea));
+  for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++) {
+    slot->areas[view] = g_array_new(FALSE, FALSE, sizeof(NppStatsArea));
+    slot->maps[view] = g_array_new(FALSE, FALSE, sizeof(NppStatsMap));
+  }
   return slot;
 }
 
 void gst_npp_slot_free(GstNppSlot *slot) {
   g_array_unref(slot->frame.detections);
-  g_array_unref(slot->areas);
+  for (guint view = 0; view < GST_NPP_MAX_COMPONENTS; view++) {
+    g_array_unref(slot->areas[view]);
+    g_array_unref(slot->maps[view]);
+  }
   g_free(slot);
 }

@@ -54,7 +54,8 @@ typedef struct {
   gpointer owner;
   GstNppInput input;
   GstNppPartner partner;
-  GArray *areas; /* NppStatsArea, of each view in turn; empty where the geometry's serve */
+  gboolean has_places; /* whether these serve each view, and not the geometry's */
+  GArray *areas[GST_NPP_MAX_COMPONENTS], *maps[GST_NPP_MAX_COMPONENTS];
   GstNppMapping mapping, partner_mapping;
   NppStatsImage images[GST_NPP_MAX_IMAGES];
 } GstNppSlot;

@@ -12,7 +12,7 @@
 
 static const char *const elements[] = {
     "nppstats",
-    "nppstats detections=true measure=sum+error",
+    "nppstats detections=true measure=sum+error similarity=ssim grid=2x2",
     "nppstats grid=4x3 roi=10%,10%,80%,70% exclude=0,0,30%,30% histogram-format=none",
     "npperror reference=first regions=door=2,2,20,10",
     "npperror interval=100000000 detections=true",
