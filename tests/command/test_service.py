@@ -1,4 +1,4 @@
-"""watch as a service: blocked outputs, signals, and limits on descriptors."""
+"""watch as a service: blocked outputs, signals, being killed, and limits on descriptors."""
 
 import contextlib
 import fcntl
@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import socket
+from datetime import datetime, timezone
 from pathlib import Path
 
 from test_support import COMMAND, PATIENCE, CommandTest, fetch, flat, free_port, main, sample
@@ -71,6 +72,56 @@ class Service(CommandTest):
         self.wait_for("new log", (self.folder / "log").exists)
         self.terminate(watcher.process)
         self.assertEqual([self.events(n, "gate") for n in ["old", "log"]], [OUTAGE[:1], OUTAGE[1:]])
+
+    def kill_with_events_open(self, watcher, count):
+        def saved():
+            return [path for path in self.folder.glob("state/open/*/*") if path.stat().st_size]
+
+        self.wait_for("open events", lambda: len(saved()) == len(self.lines("log")) == count)
+        watcher.process.kill()
+        watcher.process.wait()
+        return saved()
+
+    def test_the_next_run_ends_the_events_of_a_killed_one_as_of_its_last_sign_of_life(self):
+        stripes = [bytes(pair) * (64 * 24) + flat(0)[64 * 48 :] for pair in [(40, 200), (200, 40)]]
+        self.video("busy.mkv", stripes * 500)
+        busy = {
+            "uri": "busy.mkv",
+            "regions": "door=0,0,32,48",
+            "ignore": "cut,covered,moved,blurred",
+        }
+        name = 'Tor "Süd", \\ 1; a=b'
+        watcher = self.watch({name: self.down, "NULL": busy}, "--state", "state")
+        folder = self.kill_with_events_open(watcher, 2)[0].parent
+        (folder / "cut-off.event").write_text("")
+        (folder / "torn.event").write_text("open, camera=(string)gate")
+        last_alive = datetime(2100, 1, 1, tzinfo=timezone.utc)
+        os.utime(folder, (0, last_alive.timestamp()))
+
+        for _ in range(2):
+            watcher = self.watch({"other": self.down | {"timeout": 0}}, "--state", "state")
+            self.wait_for("metrics", watcher.page)
+            self.terminate(watcher.process)
+        self.assertEqual(self.events("log", name), OUTAGE)
+        self.assertEqual(self.events("log", "NULL"), [("motion", "start"), ("motion", "end")])
+        starts = {line["camera"]: line for line in self.lines("log")[:2]}
+        for end in self.lines("log")[2:]:
+            start = starts[end["camera"]]
+            self.assertEqual(end["time"], "2100-01-01T00:00:00.000Z")
+            self.assertEqual(
+                (end["reason"], end.get("region")), ("interrupted", start.get("region"))
+            )
+            lasted = last_alive - datetime.strptime(start["time"], "%Y-%m-%dT%H:%M:%S.%f%z")
+            self.assertAlmostEqual(end["duration"] / 1e9, lasted.total_seconds(), delta=0.002)
+        self.assertEqual(list(self.folder.glob("state/open/*")), [])
+
+    def test_a_second_copy_ends_no_event_of_a_running_watcher(self):
+        first = self.watch({"gate": self.down}, "--state", "state")
+        self.wait_for("event", lambda: list(self.folder.glob("state/open/*/*")))
+        second = self.watch({"gate": self.down | {"timeout": 0}}, "--state", "state")
+        self.wait_for("notice", lambda: "running already" in self.read("errors"))
+        self.terminate(second.process)
+        self.kill_with_events_open(first, 1)
 
     def test_too_few_descriptors_are_refused_at_the_start(self):
         config = "".join(f"[{n}]\nuri={self.down['uri']}\n" for n in range(200))

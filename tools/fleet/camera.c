@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
+#include "gst/elements/watch/faults/waits.h"
 #include "tools/common/pipeline.h"
 #include "tools/common/result.h"
 #include "tools/common/text.h"
@@ -21,11 +22,8 @@
 #define LEAST_PATIENCE (20 * GST_SECOND)
 /* A network source queues without bound what is not decoded in time. */
 #define MAX_LAG_SECONDS 15
-/* nppwatch raises tampering within this many times its duration, and a few surveys. */
-#define CONFIRMING_DURATIONS 3
-#define CONFIRMING_TIME (3 * GST_SECOND)
-/* It may wait this long for key frames to tell a frozen picture. */
-#define FREEZE_TIME (30 * GST_SECOND)
+/* nppwatch may take a few surveys more than a fault's duration to raise it. */
+#define SURVEYING_TIME (3 * GST_SECOND)
 
 struct Camera {
   CameraConfig *config;
@@ -120,15 +118,16 @@ static void on_result(const GstStructure *result, gpointer data) {
   Camera *camera = connection->camera;
   if (!gst_structure_has_name(result, "nppwatch"))
     return;
-  g_autoptr(GstStructure) event = gst_structure_copy(result);
-  if (camera->album && monitor_is_new_fault(camera->monitor, event)) {
+  GstClockTimeDiff age = monitor_get_age(camera->monitor, result);
+  g_autoptr(GstStructure) illustrated = NULL;
+  if (camera->album && monitor_is_new_fault(camera->monitor, result)) {
     take_picture(connection, FALSE);
-    GstClockTimeDiff age = monitor_get_age(camera->monitor, event);
-    album_illustrate(camera->album, event, MAX(age, 0));
-  } else if (camera->album && !result_is_start(event) && !result_region(event)) {
+    illustrated = gst_structure_copy(result);
+    album_illustrate(camera->album, illustrated, MAX(age, 0));
+  } else if (camera->album && !result_is_start(result) && !result_region(result)) {
     album_refresh(camera->album);
   }
-  monitor_event(camera->monitor, event);
+  monitor_event(camera->monitor, illustrated ? illustrated : result, age);
 }
 
 static gboolean add_source(Connection *connection, GstPad *input, gboolean use_nvdec,
@@ -332,7 +331,7 @@ static GstClockTime find_time_to_confirm(GstElement *watch, WatchKind first, Wat
     g_object_get(watch, setting, &own, NULL);
     longest = MAX(longest, own);
   }
-  return CONFIRMING_DURATIONS * longest + CONFIRMING_TIME;
+  return WATCH_STIRRING_DURATIONS * longest + SURVEYING_TIME;
 }
 
 Camera *camera_start(CameraConfig *config, const CameraDuties *duties, GBytes *view) {
@@ -350,7 +349,8 @@ Camera *camera_start(CameraConfig *config, const CameraDuties *duties, GBytes *v
                   find_time_to_confirm(watch, WATCH_COVERED, WATCH_BLURRED), duties->publisher);
   if (duties->wants_pictures)
     camera->album = album_new(config, duties->state,
-                              find_time_to_confirm(watch, WATCH_BLACK, WATCH_FROZEN) + FREEZE_TIME);
+                              find_time_to_confirm(watch, WATCH_BLACK, WATCH_FROZEN) +
+                                  WATCH_KEY_FRAME_WAIT * GST_SECOND);
   camera->remote = remote_new(config->uri, config->certificates);
   camera->stopping = g_cancellable_new();
   camera->thread = g_thread_new("camera", run, camera);

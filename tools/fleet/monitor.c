@@ -10,7 +10,7 @@
 #define RATE_PERIOD (2 * GST_SECOND)
 
 typedef struct {
-  int kind;
+  WatchKind kind;
   const char *region; /* interned */
   GstClockTime since;
   gboolean is_lasting;   /* tampering with a learned view */
@@ -61,16 +61,8 @@ void monitor_free(Monitor *monitor) {
   g_free(monitor);
 }
 
-static int kind_of(const GstStructure *event) {
-  int kind = 0;
-  while (kind < WATCH_KINDS &&
-         g_strcmp0(watch_kind_name(kind), gst_structure_get_string(event, "event")) != 0)
-    kind++;
-  return kind;
-}
-
 static void record(Monitor *monitor, const GstStructure *event, GstClockTime time) {
-  int kind = kind_of(event);
+  WatchKind kind = event_find_kind(event);
   g_return_if_fail(kind < WATCH_KINDS);
   const OpenEvent opened = {kind, g_intern_string(result_region(event)), time,
                             watch_kind_is_tampering(kind) &&
@@ -98,14 +90,6 @@ static void record(Monitor *monitor, const GstStructure *event, GstClockTime tim
   monitor->publisher.publish(&published, monitor->publisher.data);
 }
 
-static GstStructure *new_event(int kind, const char *state, const char *reason) {
-  GstStructure *event = gst_structure_new("nppwatch", "event", G_TYPE_STRING, watch_kind_name(kind),
-                                          "state", G_TYPE_STRING, state, NULL);
-  if (reason)
-    gst_structure_set(event, "reason", G_TYPE_STRING, reason, NULL);
-  return event;
-}
-
 static gboolean is_silence(const OpenEvent *open) {
   return open->kind == WATCH_NO_SIGNAL;
 }
@@ -124,11 +108,8 @@ static void end_events(Monitor *monitor, gboolean (*is_ending)(const OpenEvent *
     const OpenEvent open = g_array_index(monitor->open_events, OpenEvent, i);
     if (!is_ending(&open))
       continue;
-    g_autoptr(GstStructure) event = new_event(open.kind, "end", reason);
     GstClockTime end = MAX(time, open.since);
-    gst_structure_set(event, "duration", G_TYPE_UINT64, end - open.since, NULL);
-    if (open.region)
-      gst_structure_set(event, "region", G_TYPE_STRING, open.region, NULL);
+    g_autoptr(GstStructure) event = event_new_end(open.kind, open.region, end - open.since, reason);
     record(monitor, event, end);
   }
 }
@@ -197,7 +178,7 @@ void monitor_figures(Monitor *monitor, const GstStructure *figures, const char *
 
 /* Whether the event only interrupts or resumes tampering that is open. */
 static gboolean continues_tampering(Monitor *monitor, const GstStructure *event) {
-  int kind = kind_of(event);
+  WatchKind kind = event_find_kind(event);
   for (guint i = 0; i < monitor->open_events->len; i++) {
     OpenEvent *open = &g_array_index(monitor->open_events, OpenEvent, i);
     if (!open->is_lasting || open->kind != kind)
@@ -209,7 +190,7 @@ static gboolean continues_tampering(Monitor *monitor, const GstStructure *event)
 }
 
 gboolean monitor_is_new_fault(Monitor *monitor, const GstStructure *event) {
-  int kind = kind_of(event);
+  WatchKind kind = event_find_kind(event);
   GST_NPP_HOLD(&monitor->lock);
   return monitor->is_connected && result_is_start(event) && kind < WATCH_FAULTS &&
          !monitor->status.events[kind].open;
@@ -225,13 +206,12 @@ GstClockTimeDiff monitor_get_age(Monitor *monitor, const GstStructure *event) {
   return GST_CLOCK_DIFF(running_time, monitor->last_running_time);
 }
 
-void monitor_event(Monitor *monitor, const GstStructure *event) {
-  GstClockTimeDiff age = monitor_get_age(monitor, event);
+void monitor_event(Monitor *monitor, const GstStructure *event, GstClockTimeDiff age) {
   GST_NPP_HOLD(&monitor->lock);
   if (!monitor->is_connected || continues_tampering(monitor, event))
     return;
   GstClockTime time = MAX((GstClockTimeDiff)monitor->silence.since - age, 0);
-  if (kind_of(event) < WATCH_FAULTS)
+  if (event_find_kind(event) < WATCH_FAULTS)
     end_events(monitor, is_suspended, time, NULL);
   record(monitor, event, time);
 }
@@ -242,7 +222,7 @@ void monitor_tick(Monitor *monitor, GstClockTime grace, const char *why_silent) 
   if (gst_npp_now() >= gst_npp_silence_deadline(monitor->silence, grace) &&
       !status->events[WATCH_NO_SIGNAL].open) {
     const char *reason = monitor->last_problem ? monitor->last_problem : why_silent;
-    g_autoptr(GstStructure) event = new_event(WATCH_NO_SIGNAL, "start", reason);
+    g_autoptr(GstStructure) event = event_new_start(WATCH_NO_SIGNAL, reason);
     record(monitor, event, monitor->silence.since);
     forget_picture(monitor);
   }

@@ -2,8 +2,7 @@
  * the camera's events, and pairs every start with an end. Any thread may call it. */
 #pragma once
 
-#include "gst/elements/watch/kinds.h"
-#include "tools/fleet/config.h"
+#include "tools/fleet/event.h"
 
 typedef struct {
   const char *camera;
@@ -20,20 +19,6 @@ typedef struct {
   const char *decoder;
   double lag; /* seconds; NaN if absent */
 } CameraStatus;
-
-typedef struct {
-  const CameraConfig *camera;
-  gint64 time; /* microseconds since 1970 */
-  WatchKind kind;
-  gboolean is_open; /* after this one, in any region */
-  const GstStructure *fields;
-} CameraEvent;
-
-/* It is called on the camera's threads, in order, and must not wait. */
-typedef struct {
-  void (*publish)(const CameraEvent *event, gpointer data);
-  gpointer data;
-} Publisher;
 
 typedef struct Monitor Monitor;
 
@@ -53,11 +38,11 @@ void monitor_stop(Monitor *monitor);
 /* A frame is about to be measured, `lag` seconds late; NaN if that is not known. */
 void monitor_frame(Monitor *monitor, GstClockTime running_time, double lag);
 void monitor_figures(Monitor *monitor, const GstStructure *figures, const char *decoder);
-/* These three take a message of nppwatch: whether it starts a fault that is not open yet, and how
- * long before the latest frame it is dated. */
+/* These three take a message of nppwatch: whether it starts a fault that is not open yet; its
+ * age, which is how long before the latest frame it is dated; and the message to be recorded. */
 gboolean monitor_is_new_fault(Monitor *monitor, const GstStructure *event);
 GstClockTimeDiff monitor_get_age(Monitor *monitor, const GstStructure *event);
-void monitor_event(Monitor *monitor, const GstStructure *event);
+void monitor_event(Monitor *monitor, const GstStructure *event, GstClockTimeDiff age);
 
 /* Several times a second: raises no-signal and updates the rates. `grace` is added to the timeout.
  * `why_silent` is the reason given, unless a connection has failed since the last frame. */

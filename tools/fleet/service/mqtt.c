@@ -115,8 +115,7 @@ Mqtt *mqtt_new(const Plan *plan) {
   static const char *const subscriptions[] = {TOPIC_ROOT "+/watcher", TOPIC_ROOT "+/accept-view",
                                               NULL};
   Mqtt *mqtt = g_new0(Mqtt, 1);
-  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, plan->identity, -1);
-  mqtt->family = g_strdup_printf("%.8s.%uof", digest, plan->shard.index);
+  mqtt->family = g_strconcat(plan->identity, "of", NULL);
   mqtt->watcher = g_strdup_printf("%s%u", mqtt->family, plan->shard.count);
   mqtt->client = g_strconcat("nppstats.", mqtt->watcher, NULL);
   /* No camera's id has a dot. */

@@ -124,13 +124,14 @@ static gboolean check_outputs(const Plan *plan, const Arguments *arguments, GErr
 
 /* Without a file, only its cameras tell one watcher from another on the same machine. */
 static char *identify(const Plan *plan, const char *config_path) {
-  GString *identity = g_string_new(g_get_host_name());
+  g_autoptr(GString) identity = g_string_new(g_get_host_name());
   g_autofree char *path = config_path ? g_canonicalize_filename(config_path, NULL) : NULL;
   if (path)
     g_string_append(identity, path);
   for (guint i = 0; !path && i < plan->everyone->len; i++)
     g_string_append_printf(identity, "\n%s", ((CameraConfig *)plan->everyone->pdata[i])->name);
-  return g_string_free(identity, FALSE);
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity->str, -1);
+  return g_strdup_printf("%.8s.%u", digest, plan->shard.index);
 }
 
 Plan *plan_load(const Arguments *arguments, GError **error) {

@@ -16,7 +16,7 @@ typedef struct {
   GPtrArray *everyone; /* the CameraConfigs of every shard */
   GPtrArray *cameras;  /* those of this one */
   Shard shard;
-  char *identity; /* the same after a restart, and different for other watchers but its shards */
+  char *identity; /* as in "3fa85f64.2": the same after a restart, with any number of shards */
   Options options;
   guint64 state_limit;    /* bytes */
   GUri *broker, *webhook; /* may be NULL */

@@ -8,6 +8,7 @@
 #include "tools/fleet/notices.h"
 #include "tools/fleet/pictures/album.h"
 #include "tools/fleet/service/event-log.h"
+#include "tools/fleet/service/ledger.h"
 #include "tools/fleet/service/metrics.h"
 #include "tools/fleet/service/mqtt.h"
 #include "tools/fleet/service/roster.h"
@@ -15,6 +16,7 @@
 #include "tools/fleet/service/webhook.h"
 
 #define TICK_MILLISECONDS 500
+#define TICKS_PER_TOUCH 10
 #define TICKS_PER_TRIM 120
 
 struct Service {
@@ -26,6 +28,7 @@ struct Service {
   Web web;
   /* These may be NULL, as may the history. */
   State *state;
+  Ledger *ledger;
   Mqtt *mqtt;
   Webhook *webhook;
   Server *metrics_server, *web_server;
@@ -49,6 +52,8 @@ static void publish(const CameraEvent *event, gpointer data) {
   const Service *service = data;
   g_autoptr(GstStructure) line = new_line(event);
   event_log_write(service->log, line);
+  if (service->ledger)
+    ledger_note(service->ledger, event);
   if (service->web.history)
     history_add(service->web.history, event);
   if (!service->mqtt && !service->webhook)
@@ -84,6 +89,8 @@ static gboolean on_tick(gpointer data) {
   /* Each connection has new threads, so in time every arena of malloc would keep its own peak. */
   if (++service->ticks % TICKS_PER_TRIM == 0)
     malloc_trim(0);
+  if (service->ledger && service->ticks % TICKS_PER_TOUCH == 0)
+    ledger_touch(service->ledger);
   GPtrArray *cameras = roster_get_cameras(service->roster);
   for (guint i = 0; service->mqtt && i < cameras->len; i++)
     mqtt_attend(service->mqtt, cameras->pdata[i]);
@@ -138,6 +145,9 @@ Service *service_start(const Arguments *arguments, const Plan *plan, GError **er
                                                service->state});
   service->web = (Web){&service->options, roster_get_cameras(service->roster),
                        service->web_server ? history_new() : NULL};
+  service->ledger = service->state ? ledger_open(plan) : NULL;
+  if (service->ledger)
+    ledger_settle(service->ledger, (Publisher){publish, service});
   roster_follow(service->roster, plan->cameras);
   if (plan->cameras->len == 0)
     notice("No camera falls to this shard");
@@ -190,6 +200,7 @@ gboolean service_stop(Service *service) {
     mqtt_retire(service->mqtt);
   RosterOutcome outcome = roster_close(service->roster);
   gboolean is_logged = event_log_close(service->log);
+  g_clear_pointer(&service->ledger, ledger_close);
   g_clear_pointer(&service->mqtt, mqtt_close);
   g_clear_pointer(&service->webhook, webhook_close);
   notices_finish();

@@ -5,6 +5,8 @@
  * takes follows from how the stream has behaved so far. */
 #include "gst/elements/watch/faults/frozen.h"
 
+#include "gst/elements/watch/faults/waits.h"
+
 /* An encoder that is fed one picture settles on it. Between key frames it then moves a few samples
  * by one 8-bit code value, which is two after conversion to RGB. */
 #define ROUNDING_PEAK 0.0085
@@ -55,7 +57,6 @@
 #define ACTIVE_SPACINGS 1.5
 #define CALM_SPACINGS 2.5
 #define CALM_WAIT 10.0
-#define UNKNOWN_WAIT 30.0
 
 /* ---- One frame ---- */
 
@@ -152,7 +153,7 @@ static double find_wait(const WatchFreeze *freeze) {
   if (freeze->stop >= WATCH_STOP_HALT)
     return 0;
   if (freeze->spacing < LEAST_SPACING)
-    return UNKNOWN_WAIT;
+    return WATCH_KEY_FRAME_WAIT;
   return freeze->stop == WATCH_STOP_ACTIVE ? ACTIVE_SPACINGS * freeze->spacing
                                            : MAX(CALM_SPACINGS * freeze->spacing, CALM_WAIT);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "gst/elements/watch/faults/waits.h"
+
 /* It ends once the picture has been right for this share of the time that it was wrong, within
  * these bounds in seconds. Before it is raised, it is given up after the lower one. */
 #define RECOVERY_SHARE 0.25
@@ -10,9 +12,6 @@
 /* Darkness mends nothing. Unless this share of what was spoilt is seen again, it takes longer. */
 #define REGAINED_SHARE 0.15
 #define UNSEEN_RECOVERY 30.0
-/* A lorry fills the view for a while too. So a picture that keeps stirring must last this many
- * times as long. */
-#define STIRRING_DURATIONS 3
 /* This fall in the match, from its mean over this many seconds, makes another event. */
 #define GROWTH 0.5
 #define MATCH_MEMORY 30.0
@@ -61,7 +60,7 @@ WatchVerdict watch_tampering_judge(WatchTampering *tampering, const WatchCase *f
         (comparison->match - tampering->match) * (frame->is_open ? weight / MATCH_MEMORY : 1);
     memcpy(tampering->is_spoilt, comparison->is_spoilt, WATCH_BLOCKS);
   }
-  double longest = STIRRING_DURATIONS * (double)frame->thresholds->min_duration / 1e9;
+  double longest = WATCH_STIRRING_DURATIONS * (double)frame->thresholds->min_duration / 1e9;
   gboolean must_wait =
       comparison && comparison->is_stirring && (run->is_running ? run->held : 0) < longest;
   return (WatchVerdict){TRUE, -weight, at, must_wait};
