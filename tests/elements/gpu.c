@@ -82,7 +82,23 @@ GstBuffer *gpu_frame_new(GstContext *context, const GstVideoInfo *info, GstVideo
   gst_buffer_append_memory(buffer, memory);
   return buffer;
 }
+
+gboolean gpu_is_present(void) {
+  return gpu_shared_context() != NULL;
+}
 #else
+#include <nppstats/nppstats.h>
+
+/* The engine is kept, since making its context takes a large part of a second. */
+static gpointer open_engine(gpointer unused) {
+  return nppstats_engine_new(&(NppStatsOptions){NPPSTATS_BACKEND_CUDA}, NULL);
+}
+
+gboolean gpu_is_present(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, open_engine, NULL) != NULL;
+}
+
 gint64 gpu_used_bytes(void) {
   return 0;
 }

@@ -1,10 +1,14 @@
-/* Frames in CUDA memory, for tests and benchmarks. A build without CUDA has no GPU. */
+/* Frames in CUDA memory, for tests and benchmarks. Without GStreamer's CUDA library, there
+ * is no context and no such frame. */
 #pragma once
 
 #include <gst/video/video.h>
 
 /* The exit status that Meson reports as a skip. */
 #define SKIPPED 77
+
+/* Whether the CUDA backend works, if only by uploading. */
+gboolean gpu_is_present(void);
 
 /* A new GstCudaContext as an element takes it, or NULL without a GPU. */
 GstContext *gpu_context_new(void);

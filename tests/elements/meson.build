@@ -6,6 +6,8 @@ rig_deps = [gst_check_dep, gst_app_dep, gst_video_dep, gst_analytics_dep, png_de
 if gst_cuda_dep.found()
   rig_args += ['-DHAVE_GST_CUDA', '-DGST_USE_UNSTABLE_API']
   rig_deps += [gst_cuda_dep, cuda_headers_dep, dl_dep]
+else
+  rig_deps += nppstats_dep
 endif
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'gpu.c', 'oracle.c', 'paths.c', 'rig.c',
@@ -40,7 +42,7 @@ foreach name, suites : element_tests
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: rig_dep)
   test('elements-' + name, program, env: element_env, depends: plugin,
     suite: ['elements'] + suites, timeout: 900)
-  if gst_cuda_dep.found()
+  if have_cuda
     test('elements-@0@-fake-cuda'.format(name), program, env: element_fake_env,
       depends: [plugin, fake_cuda], suite: ['elements-fake-cuda'] + ('slow' in suites ? ['slow'] : []),
       timeout: 900)

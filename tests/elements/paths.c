@@ -13,10 +13,10 @@ const Path paths[N_PATHS] = {
 };
 
 int paths_present(void) {
-  if (gpu_shared_context())
-    return N_PATHS;
+  if (gpu_is_present())
+    return gpu_shared_context() ? N_PATHS : PATH_CUDA;
   if (g_strcmp0(g_getenv("NPPSTATS_TEST_REQUIRE_GPU"), "1") == 0)
-    g_error("NPPSTATS_TEST_REQUIRE_GPU is set, but GStreamer's CUDA library finds no GPU");
+    g_error("NPPSTATS_TEST_REQUIRE_GPU is set, but there is no GPU");
   return 1;
 }
 
@@ -31,7 +31,8 @@ GstCaps *path_caps(const Path *path, const GstVideoInfo *info) {
 static gpointer find_pinned_allocator(gpointer unused) {
   g_autoptr(GstElement) element = gst_object_ref_sink(gst_element_factory_make("nppsum", NULL));
   gst_util_set_object_arg(G_OBJECT(element), "backend", "cuda");
-  gst_element_set_context(element, gpu_shared_context());
+  if (gpu_shared_context())
+    gst_element_set_context(element, gpu_shared_context());
   GstHarness *harness = gst_harness_new_with_element(element, "sink", "src");
   g_autoptr(GstCaps) caps = gst_caps_from_string("video/x-raw,format=GRAY8,width=4,height=4");
   gst_harness_set_src_caps(harness, gst_caps_ref(caps));

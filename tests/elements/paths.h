@@ -20,7 +20,7 @@ enum {
 
 extern const Path paths[N_PATHS];
 
-/* All of them with a GPU, otherwise the first. */
+/* With a GPU all of them, or on GStreamer 1.20 those before PATH_CUDA. Otherwise the first. */
 int paths_present(void);
 
 GstCaps *path_caps(const Path *path, const GstVideoInfo *info);

@@ -77,7 +77,7 @@ static GstBusSyncReply drop_all_but_summaries(GstBus *bus, GstMessage *message, 
 }
 
 GST_START_TEST(a_million_frames_leave_everything_flat) {
-  int path = __i__ ? PATH_CUDA_IN_FLIGHT : PATH_CPU;
+  int path = __i__ ? MIN(PATH_CUDA_IN_FLIGHT, paths_present() - 1) : PATH_CPU;
   g_autoptr(Rig) rig = rig_new(path, "npperror attach-meta=true");
   gst_bus_set_sync_handler(rig->bus, drop_all_but_summaries, NULL, NULL);
   gst_harness_set_drop_buffers(rig->frames.harness, TRUE);

@@ -28,14 +28,11 @@ endif
 test('npp-calls-on-fake-driver', test_calls, env: fake_cuda_env, depends: fake_cuda, suite: 'npp',
   timeout: 300)
 
-# NVIDIA's libraries, on the linker's own path or else in the toolkit.
+# NVIDIA's libraries, in nvcc's own toolkit or else on the linker's path.
 nvidia = {}
 foreach name : ['cudart', 'nppist', 'npps']
-  found = cc.find_library(name, required: false)
-  if not found.found()
-    found = cc.find_library(name, dirs: cuda_root / 'lib64', required: false)
-  endif
-  nvidia += {name: found}
+  nvidia += {name: cc.find_library(name, dirs: [cuda_root / 'lib64', cuda_root / 'lib'],
+    required: false)}
 endforeach
 if not nvidia['cudart'].found()
   subdir_done()

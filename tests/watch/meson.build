@@ -15,7 +15,7 @@ foreach name, suites : {'pictures': [], 'cuts': [], 'streams': [], 'tampering': 
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: film_dep)
   test('watch-' + name, program, env: element_env, depends: plugin, protocol: 'tap',
     suite: ['watch'] + suites, timeout: 900)
-  if name in ['pictures', 'tampering'] and gst_cuda_dep.found()
+  if name in ['pictures', 'tampering'] and have_cuda
     test('watch-@0@-fake-cuda'.format(name), program, args: ['--run-prefix', '/cuda'],
       env: element_fake_env, depends: [plugin, fake_cuda], protocol: 'tap', suite: 'watch',
       timeout: 900)
