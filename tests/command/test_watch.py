@@ -134,7 +134,9 @@ class Watch(CommandTest):
         named = re.search(r"rule_files:\s+- (\S+)", (DOCS / "monitoring.md").read_text())[1]
         plan = json.loads(Path(os.environ["INSTALL_PLAN"]).read_text())["data"]
         (installed,) = (plan[source] for source in plan if source.endswith("/alerts.yml"))
-        self.assertEqual(named, installed["destination"].format(datadir=f"{prefix}/share"))
+        # Meson 0.61's plan has this folder twice, though it installs to the right one.
+        destination = installed["destination"].replace("{datadir}/share", "{datadir}")
+        self.assertEqual(named, destination.format(datadir=f"{prefix}/share"))
 
     def test_scrapes_leave_no_descriptor_open(self):
         port = free_port()

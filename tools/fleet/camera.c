@@ -258,7 +258,7 @@ static gboolean connection_run(Connection *connection, GError **error) {
     if (type == GST_MESSAGE_EOS)
       return camera->is_file ? playback_check_whole(connection->playback, error)
                              : fail(error, "The camera ended the stream");
-    if (type == GST_MESSAGE_ERROR)
+    if (type == GST_MESSAGE_ERROR && !remote_will_say_more(message))
       return explain_error(connection, message, error);
     if (type == GST_MESSAGE_WARNING)
       report_warning(connection, message);

@@ -230,6 +230,13 @@ gboolean remote_sent(GstMessage *message) {
   return kind && (strstr(kind, "Network") || strstr(kind, "Adaptive"));
 }
 
+/* The rtspsrc of GStreamer 1.20 looks for a way to log in even when the answer is 404. */
+gboolean remote_will_say_more(GstMessage *error) {
+  g_autofree char *debug = NULL;
+  gst_message_parse_error(error, NULL, &debug);
+  return debug && g_str_has_suffix(debug, "No supported authentication protocol was found");
+}
+
 char *remote_quote(GstMessage *message) {
   g_autoptr(GError) error = NULL;
   gst_structure_get(gst_message_get_structure(message), "gerror", G_TYPE_ERROR, &error, NULL);
