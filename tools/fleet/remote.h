@@ -32,9 +32,10 @@ char *remote_explain(Remote *remote, GstMessage *error, GCancellable *cancellabl
 /* Whether the message is from an element that knows the address. Its details may then hold any
  * part of that, and remote_quote() gives its text without them. */
 gboolean remote_sent(GstMessage *message);
+char *remote_quote(GstMessage *message);
+
 /* Whether another error follows this one, with the real cause. */
 gboolean remote_will_say_more(GstMessage *error);
-char *remote_quote(GstMessage *message);
 
 /* ---- For the HTTP source ---- */
 

@@ -67,7 +67,7 @@ typedef struct {
 } Activity;
 
 /* The outer rows are left out of a renewal, since a caption may have a strip to itself there. */
-WATCH_VECTORISED static Activity find_activity(const WatchCells *cells) {
+GST_NPP_VECTORISED static Activity find_activity(const WatchCells *cells) {
   Activity activity = {0};
   for (int cell = WATCH_FIRST_INNER_CELL; cell < WATCH_CELLS - WATCH_FIRST_INNER_CELL; cell++) {
     int is_scene = !cells->is_clock[cell];
