@@ -79,7 +79,8 @@ class Dev(unittest.TestCase):
         self.stand_in("nvidia-smi", "echo 12.0; echo 8.6; echo 8.6")
         self.dev("run")
         self.assertEqual(self.options("cuda", "gpu_architectures"), ["auto", ["86", "120"]])
-        self.assertEqual(HEADERS_OF_BAD in self.installed(), HAS_NVCC)
+        minor = int(subprocess.getoutput("pkg-config --modversion gstreamer-1.0").split(".")[1])
+        self.assertEqual(HEADERS_OF_BAD in self.installed(), minor >= (22 if HAS_NVCC else 24))
 
     def test_the_tests_get_the_cuda_backend_and_run_does_not_take_it_away(self):
         self.dev("run")
