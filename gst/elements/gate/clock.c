@@ -12,6 +12,11 @@
 #define LONGEST_TRUST 60.0F
 /* The minutes and hours lie within this many cells to the left, for each row of the text. */
 #define LINE_CELLS 8
+/* An encoder that is short of bits draws a digit over several frames, by less motion than this. */
+#define SMEAR 0.06F
+/* Someone slow and faint changes a cell within this reach and time of the last. */
+#define CREEP_REACH 3
+#define LONGEST_CREEP 2.5F
 
 static gboolean is_in_margin(const GatePage *page, GateBox box) {
   return box.top < page->top_margin || box.bottom > page->bottom_margin;
@@ -46,6 +51,34 @@ static gboolean follows_a_change(const GateClock *clock, const GateSpot *spot, f
       return TRUE;
   }
   return FALSE;
+}
+
+/* A faint and gradual change in a margin counts only as one of a series, and away from text. */
+static gboolean is_smear(GateClock *clock, const GateSpot *spot) {
+  if (spot->motion > SMEAR)
+    return FALSE;
+  for (const GatePlace *place = clock->places; place < clock->places + GATE_MAX_PLACES; place++) {
+    if (place->is_used && !place->is_racing && is_in_line(&clock->page, place, spot->box))
+      return TRUE;
+  }
+  GateCreep *oldest = clock->creeps;
+  for (GateCreep *creep = clock->creeps; creep < clock->creeps + GATE_MAX_PLACES; creep++) {
+    if (creep->time_left > 0 && gate_boxes_are_near(creep->box, spot->box, CREEP_REACH)) {
+      *creep = (GateCreep){spot->box, LONGEST_CREEP};
+      return FALSE;
+    }
+    oldest = creep->time_left < oldest->time_left ? creep : oldest;
+  }
+  *oldest = (GateCreep){spot->box, LONGEST_CREEP};
+  return TRUE;
+}
+
+static gboolean is_text(GateClock *clock, const GateSpot *spot, float seconds) {
+  if (is_of_known_clock(clock, spot))
+    return TRUE;
+  if (!is_thin(&clock->page, spot->box) || !is_in_margin(&clock->page, spot->box))
+    return FALSE;
+  return spot->is_gradual ? is_smear(clock, spot) : !follows_a_change(clock, spot, seconds);
 }
 
 static float worth_of(const GatePlace *place) {
@@ -95,17 +128,16 @@ void gate_clock_sift(GateClock *clock, float seconds, GateSpots *spots) {
   GatePlace *end = clock->places + GATE_MAX_PLACES;
   for (GatePlace *place = clock->places; place < end; place++)
     place->age += place->is_used ? seconds : 0;
+  for (GateCreep *creep = clock->creeps; creep < clock->creeps + GATE_MAX_PLACES; creep++)
+    creep->time_left = MAX(creep->time_left - seconds, 0);
   GateSpot texts[GATE_MAX_SPOTS];
   guint n_texts = 0;
   guint kept = 0;
   for (guint i = 0; i < spots->length; i++) {
     GateSpot spot = spots->spots[i];
-    gboolean may_be_text = is_thin(&clock->page, spot.box) && !spot.is_gradual;
-    gboolean is_lone = may_be_text && is_in_margin(&clock->page, spot.box) &&
-                       !follows_a_change(clock, &spot, seconds);
-    if (may_be_text)
+    if (is_thin(&clock->page, spot.box) && !spot.is_gradual)
       texts[n_texts++] = spot;
-    if (!is_lone && !is_of_known_clock(clock, &spot))
+    if (!is_text(clock, &spot, seconds))
       spots->spots[kept++] = spot;
   }
   spots->length = kept;

@@ -23,10 +23,17 @@ typedef struct {
   gboolean has_ticked; /* in this frame */
 } GatePlace;
 
+/* Where something has changed faintly and gradually in a margin. */
+typedef struct {
+  GateBox box;
+  float time_left; /* until it is forgotten */
+} GateCreep;
+
 /* Starts as zeros, but for the page. */
 typedef struct {
   GatePage page;
   GatePlace places[GATE_MAX_PLACES];
+  GateCreep creeps[GATE_MAX_PLACES];
 } GateClock;
 
 /* Removes the spots that are text from those of a frame that came `seconds` after the last. */
