@@ -6,7 +6,7 @@
 /* Seconds that a faint change must last. Someone who runs covers a cell for longer. */
 #define LASTING 0.2F
 /* A change is large from this many thresholds, if it is also this many times the recent flecks. */
-#define LARGE 2.0F
+#define LARGE 2.5F
 #define FLECK_MARGIN 2.0F
 /* However bad the flecks, a change of this share of the nominal range is large. */
 #define ALWAYS_LARGE 0.18F

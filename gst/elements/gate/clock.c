@@ -58,7 +58,8 @@ static gboolean is_smear(GateClock *clock, const GateSpot *spot) {
   if (spot->motion > SMEAR)
     return FALSE;
   for (const GatePlace *place = clock->places; place < clock->places + GATE_MAX_PLACES; place++) {
-    if (place->is_used && !place->is_racing && is_in_line(&clock->page, place, spot->box))
+    gboolean may_be_clock = place->trust > 0 || (place->is_used && !place->is_racing);
+    if (may_be_clock && is_in_line(&clock->page, place, spot->box))
       return TRUE;
   }
   GateCreep *oldest = clock->creeps;

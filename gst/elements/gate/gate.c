@@ -15,7 +15,6 @@
 #include "gst/elements/gate/grid.h"
 #include "gst/elements/gate/marks.h"
 #include "gst/elements/gate/report.h"
-#include "gst/elements/motion/change.h"
 #include "gst/results/meta.h"
 
 typedef struct {
@@ -44,7 +43,7 @@ struct _GstNppGate {
 G_DEFINE_FINAL_TYPE(GstNppGate, gst_npp_gate, GST_TYPE_NPP_BASE)
 
 static const GateSettings default_settings = {
-    .motion_threshold = MOTION_DEFAULT_THRESHOLD,
+    .motion_threshold = 0.015,
     .motion_hold = MOTION_DEFAULT_HOLD,
     .max_interval = 5 * GST_SECOND,
     .drop = TRUE,

@@ -5,8 +5,6 @@
 #include <glib.h>
 #include <math.h>
 
-#define MOTION_DEFAULT_THRESHOLD 0.02
-
 /* Of the differences between a part and what it was. */
 typedef struct {
   double rms, mean;

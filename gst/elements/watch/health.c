@@ -24,7 +24,7 @@ const WatchThresholds watch_default_thresholds = {
     .blur_ratio = 0.5,
     .freeze_threshold = 0.00005,
     .cut_threshold = 0.05,
-    .motion_threshold = MOTION_DEFAULT_THRESHOLD,
+    .motion_threshold = 0.02,
 };
 
 /* The faults that one frame and the view can tell. `frozen` has a state of its own. */
