@@ -111,6 +111,12 @@ static void note(GateClock *clock, const GateSpot *spot, float seconds) {
   place->has_ticked = TRUE;
 }
 
+/* Digits that change in every frame can add up to a change that seems gradual. */
+static void note_gradual(GateClock *clock, const GateSpot *spot) {
+  for (GatePlace *place = clock->places; place < clock->places + GATE_MAX_PLACES; place++)
+    place->has_ticked |= place->is_racing && gate_boxes_are_near(place->box, spot->box, 0);
+}
+
 static void follow(const GatePage *page, GatePlace *place, float seconds) {
   motion_ticks_follow(&place->quiet, &place->ticking, place->has_ticked, seconds,
                       MAX(place->is_racing ? 1.5F * SHORTEST_TICK : LONGEST_TICK, seconds));
@@ -136,14 +142,18 @@ void gate_clock_sift(GateClock *clock, float seconds, GateSpots *spots) {
   guint kept = 0;
   for (guint i = 0; i < spots->length; i++) {
     GateSpot spot = spots->spots[i];
-    if (is_thin(&clock->page, spot.box) && !spot.is_gradual)
+    if (is_thin(&clock->page, spot.box))
       texts[n_texts++] = spot;
     if (!is_text(clock, &spot, seconds))
       spots->spots[kept++] = spot;
   }
   spots->length = kept;
-  for (guint i = 0; i < n_texts; i++)
-    note(clock, &texts[i], seconds);
+  for (guint i = 0; i < n_texts; i++) {
+    if (texts[i].is_gradual)
+      note_gradual(clock, &texts[i]);
+    else
+      note(clock, &texts[i], seconds);
+  }
   for (GatePlace *place = clock->places; place < end; place++) {
     if (place->is_used)
       follow(&clock->page, place, seconds);
