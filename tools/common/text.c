@@ -1,5 +1,6 @@
 #include "tools/common/text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -50,6 +51,13 @@ char *text_from_message(GstMessage *message) {
     return text_for_display(error->message);
   g_autofree char *text = g_strdup_printf("%s (%s)", error->message, detail + 1);
   return text_for_display(text);
+}
+
+void text_print_number(double number, int width, int decimals) {
+  if (isnan(number))
+    printf("%*s", width, "-");
+  else
+    printf(" %*.*f", width - 1, decimals, number);
 }
 
 TimeText text_from_time(GstClockTime time) {

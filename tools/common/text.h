@@ -24,6 +24,13 @@ void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* What an error or warning message says, for display. */
 char *text_from_message(GstMessage *message);
 
+/* On standard output, flush right, and "-" for a NaN. */
+void text_print_number(double number, int width, int decimals);
+
+static inline double seconds_of(gint64 time) {
+  return (double)time / GST_SECOND;
+}
+
 typedef struct {
   char text[32];
 } TimeText;

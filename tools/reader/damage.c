@@ -61,6 +61,22 @@ void damage_add_truncation(Damage *damage, const char *cause) {
     g_clear_pointer(&damage->first[--damage->n_places].cause, g_free);
 }
 
+gboolean damage_is_found(Damage *damage) {
+  GST_NPP_HOLD(&damage->lock);
+  return damage->n_places > 0 || damage->truncation;
+}
+
+void damage_move(Damage *from, Damage *to) {
+  GST_NPP_HOLD(&from->lock);
+  g_autofree char *cause = g_steal_pointer(&from->first[0].cause);
+  g_autofree char *truncation = g_steal_pointer(&from->truncation);
+  from->n_places = 0;
+  if (cause)
+    damage_add(to, cause);
+  if (truncation)
+    damage_add_truncation(to, truncation);
+}
+
 char *damage_describe(Damage *damage) {
   GST_NPP_HOLD(&damage->lock);
   if (damage->n_places == 0 && !damage->truncation)

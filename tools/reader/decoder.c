@@ -1,14 +1,11 @@
 #include "tools/reader/decoder.h"
 
-#include <math.h>
 #include <stdatomic.h>
 
 #include "tools/common/text.h"
 #include "tools/reader/formats.h"
 #include "tools/reader/listener.h"
-#include "tools/reader/nvdec.h"
 #include "tools/reader/scaler.h"
-#include "tools/reader/timeline.h"
 
 /* The pictures that lead an open group refer to some from before the recording began. */
 #define LEADING_FRAMES 16
@@ -17,14 +14,14 @@
 
 struct Decoder {
   Listener listener;
-  const AVStream *stream;
+  const Coding *coding;
+  int n_threads;
   PacketFunc read;
   gpointer data;
   Damage *damage;
 
   AVCodecContext *context;
   gboolean has_read_all;
-  GstBufferPool *pool;
   Scaler scaler;
   Turn turn;
 
@@ -32,8 +29,9 @@ struct Decoder {
   atomic_bool is_on_trial, has_failed_trial;
   GQueue kept;
 
-  atomic_uint frames; /* up to LEADING_FRAMES */
-  atomic_int excuses; /* errors yet to be returned that are no damage */
+  gboolean has_given_frame;
+  atomic_int leading_frames; /* yet to come, in which a missing reference is no damage */
+  atomic_int excuses;        /* errors yet to be returned that are no damage */
   atomic_bool has_gpu_failed, has_seen_damage;
 };
 
@@ -60,7 +58,7 @@ static void hear(Listener *listener, const char *complaint) {
   else if (listener_mentions(complaint, of_the_gpu))
     decoder->has_gpu_failed = TRUE;
   else if (!listener_mentions(complaint, harmless) &&
-           !(decoder->frames < LEADING_FRAMES && listener_mentions(complaint, of_references)))
+           !(decoder->leading_frames > 0 && listener_mentions(complaint, of_references)))
     note_damage(decoder, complaint);
 }
 
@@ -68,49 +66,44 @@ static void hear(Listener *listener, const char *complaint) {
 static gboolean open_context(Decoder *decoder, AVCodecContext *context, GError **error) {
   avcodec_free_context(&decoder->context);
   decoder->context = context;
-  int code = avcodec_parameters_to_context(context, decoder->stream->codecpar);
-  context->pkt_timebase = decoder->stream->time_base;
+  int code = avcodec_parameters_to_context(context, decoder->coding->parameters);
+  context->pkt_timebase = decoder->coding->time_base;
   context->flags |= AV_CODEC_FLAG_UNALIGNED;
   if (code >= 0)
     code = avcodec_open2(context, NULL, NULL);
   /* Only now, since what it says of the header is followed by a failure if it matters. */
   context->opaque = decoder;
-  return code >= 0 || fail(error, "Its %s video cannot be decoded: %s",
-                           avcodec_get_name(decoder->stream->codecpar->codec_id), av_err2str(code));
+  return code >= 0 ||
+         fail(error, "Its %s video cannot be decoded: %s",
+              avcodec_get_name(decoder->coding->parameters->codec_id), av_err2str(code));
 }
 
 static gboolean open_software(Decoder *decoder, GError **error) {
-  enum AVCodecID id = decoder->stream->codecpar->codec_id;
+  enum AVCodecID id = decoder->coding->parameters->codec_id;
   const AVCodec *codec = avcodec_find_decoder(id);
   if (!codec)
     return fail(error, "This FFmpeg has no decoder for its video, which is %s",
                 id == AV_CODEC_ID_NONE ? "of an unknown kind" : avcodec_get_name(id));
   AVCodecContext *context = avcodec_alloc_context3(codec);
-  context->thread_count = 0;
+  context->thread_count = decoder->n_threads;
   gboolean is_open = open_context(decoder, context, error);
   decoder->is_on_trial = decoder->has_failed_trial = decoder->has_gpu_failed = FALSE;
   decoder->excuses = 0;
   return is_open;
 }
 
-/* The nearest quarter turn, with any mirroring. A point (x, y) is shown at (ax + cy, bx + dy). */
-static Turn turn_of(const int32_t *matrix) {
-  double a = matrix[0];
-  double b = matrix[1];
-  double c = matrix[3];
-  double d = matrix[4];
-  if (fabs(a) + fabs(d) >= fabs(b) + fabs(c))
-    return (a < 0 ? TURN_FLIP_X : 0) | (d < 0 ? TURN_FLIP_Y : 0);
-  return TURN_TRANSPOSE | (c < 0 ? TURN_FLIP_X : 0) | (b < 0 ? TURN_FLIP_Y : 0);
-}
-
-Decoder *decoder_new(const AVStream *stream, gboolean use_nvdec, PacketFunc read, gpointer data,
+Decoder *decoder_new(const Coding *coding, int n_threads, PacketFunc read, gpointer data,
                      Damage *damage, GError **error) {
   Decoder *decoder = g_new(Decoder, 1);
-  *decoder = (Decoder){{hear}, stream, read, data, damage};
-  const int32_t *matrix = stream_get_display_matrix(stream);
-  decoder->turn = matrix ? turn_of(matrix) : 0;
-  AVCodecContext *context = use_nvdec ? nvdec_new_context(stream->codecpar) : NULL;
+  *decoder = (Decoder){{hear},
+                       coding,
+                       n_threads,
+                       read,
+                       data,
+                       damage,
+                       .turn = coding->turn,
+                       .leading_frames = LEADING_FRAMES};
+  AVCodecContext *context = coding->pool ? nvdec_new_context(coding->parameters) : NULL;
   decoder->is_on_trial = context && open_context(decoder, context, NULL);
   if (decoder->is_on_trial || open_software(decoder, error))
     return decoder;
@@ -121,15 +114,21 @@ Decoder *decoder_new(const AVStream *stream, gboolean use_nvdec, PacketFunc read
 void decoder_free(Decoder *decoder) {
   avcodec_free_context(&decoder->context);
   g_queue_clear_full(&decoder->kept, (GDestroyNotify)packet_free);
-  gst_clear_object(&decoder->pool);
   scaler_clear(&decoder->scaler);
   g_free(decoder);
 }
 
-const char *decoder_get_name(const Decoder *decoder) {
-  g_autofree char *name = g_strconcat(decoder->context->codec->name,
-                                      decoder->context->hw_device_ctx ? " on NVDEC" : "", NULL);
-  return g_intern_string(name);
+/* After a flush FFmpeg makes a new NVDEC decoder for H.264, whose IDR pictures need none. */
+void decoder_jump(Decoder *decoder, gboolean is_open) {
+  if (is_open || decoder->has_read_all || decoder->context->codec_id != AV_CODEC_ID_H264)
+    avcodec_flush_buffers(decoder->context);
+  decoder->has_read_all = FALSE;
+  decoder->leading_frames = is_open;
+  decoder->turn = decoder->coding->turn;
+}
+
+gboolean decoder_has_adapted(const Decoder *decoder) {
+  return decoder->context->has_b_frames > decoder->coding->parameters->video_delay;
 }
 
 static int send_packet(Decoder *decoder) {
@@ -153,7 +152,7 @@ static gboolean judge_error(Decoder *decoder, int code, GError **error) {
   if (!decoder->is_on_trial && decoder->has_gpu_failed && !decoder->has_seen_damage)
     return fail(error, "NVDEC failed on it, so try --backend cpu");
   gboolean is_unsupported = code == AVERROR_PATCHWELCOME || code == AVERROR(ENOSYS);
-  if (!decoder->is_on_trial && decoder->frames == 0 && is_unsupported)
+  if (!decoder->is_on_trial && !decoder->has_given_frame && is_unsupported)
     return fail(error, "This FFmpeg cannot decode its kind of %s", decoder->context->codec->name);
   note_damage(decoder, "a frame cannot be decoded");
   return TRUE;
@@ -204,7 +203,7 @@ static gboolean make_measurable(Decoder *decoder, Frame *frame, GError **error) 
   AVFrame *picture = frame->picture;
   if (picture->format == AV_PIX_FMT_CUDA) {
     state_range(picture, AV_PIX_FMT_NV12);
-    return nvdec_take(&decoder->pool, frame, error);
+    return nvdec_take(decoder->coding->pool, frame, error);
   }
   state_range(picture, picture->format);
   if (!decoder->context->apply_cropping)
@@ -220,7 +219,7 @@ static gboolean make_measurable(Decoder *decoder, Frame *frame, GError **error) 
                        error);
 }
 
-Frame *decoder_read(Decoder *decoder, gint64 *stamp, GError **error) {
+Frame *decoder_read(Decoder *decoder, GError **error) {
   g_autoptr(Frame) frame = frame_new(av_frame_alloc());
   const AVFrame *picture = frame->picture;
   if (!receive(decoder, frame->picture, error))
@@ -230,17 +229,16 @@ Frame *decoder_read(Decoder *decoder, gint64 *stamp, GError **error) {
   decoder->is_on_trial = decoder->has_gpu_failed = FALSE;
   if (picture->decode_error_flags || (picture->flags & AV_FRAME_FLAG_CORRUPT))
     note_damage(decoder, "a frame has errors");
-  decoder->frames += decoder->frames < LEADING_FRAMES;
+  decoder->has_given_frame = TRUE;
+  decoder->leading_frames -= decoder->leading_frames > 0;
 
   const AVFrameSideData *matrix = av_frame_get_side_data(picture, AV_FRAME_DATA_DISPLAYMATRIX);
   if (matrix)
     decoder->turn = turn_of((const int32_t *)matrix->data);
   frame->turn = decoder->turn;
   frame->repeated_fields = picture->repeat_pict;
-  AVRational unit = decoder->stream->time_base;
-  *stamp = picture->best_effort_timestamp == AV_NOPTS_VALUE
-               ? TIMELINE_NO_STAMP
-               : av_rescale_q(picture->best_effort_timestamp, unit, NANOSECONDS);
+  AVRational unit = decoder->coding->time_base;
+  frame->stamp = picture->best_effort_timestamp;
   frame->duration = MAX(av_rescale_q(PICTURE_DURATION(picture), unit, NANOSECONDS), 0);
   return make_measurable(decoder, frame, error) ? g_steal_pointer(&frame) : NULL;
 }

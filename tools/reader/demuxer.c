@@ -21,6 +21,7 @@ struct Demuxer {
   AVStream *video, *successor;
   GHashTable *rivals; /* streams that have been seen to run beside it */
   int64_t position;   /* of its latest packet */
+  guint64 bytes;
   Integrity integrity;
   OpenFunc open_file;
   GPtrArray *paths;
@@ -223,6 +224,10 @@ GPtrArray *demuxer_get_paths(const Demuxer *demuxer) {
   return demuxer->paths;
 }
 
+guint64 demuxer_get_bytes(const Demuxer *demuxer) {
+  return demuxer->bytes;
+}
+
 gboolean demuxer_go_on(Demuxer *demuxer) {
   if (!demuxer->successor)
     return FALSE;
@@ -241,6 +246,7 @@ AVPacket *demuxer_read(Demuxer *demuxer) {
     /* An empty packet would tell the decoder that the stream has ended. */
     if (packet->stream_index == demuxer->video->index && packet->size > 0) {
       demuxer->position = MAX(demuxer->position, packet->pos);
+      demuxer->bytes += packet->size;
       return g_steal_pointer(&packet);
     }
   }

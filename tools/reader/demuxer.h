@@ -17,6 +17,9 @@ AVStream *demuxer_get_video(const Demuxer *demuxer);
 /* The local files that it has opened, such as those of a sequence or a playlist. */
 GPtrArray *demuxer_get_paths(const Demuxer *demuxer);
 
+/* Of the packets that it has given. */
+guint64 demuxer_get_bytes(const Demuxer *demuxer);
+
 /* NULL at the end. A failure to read is damage, and ends the file. */
 AVPacket *demuxer_read(Demuxer *demuxer);
 /* After a NULL: whether the video goes on as another stream, which needs a decoder of its own. */

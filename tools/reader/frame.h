@@ -10,6 +10,9 @@ typedef enum {
   TURN_FLIP_Y = 1 << 2,
 } Turn;
 
+/* The nearest quarter turn to a display matrix, with any mirroring. */
+Turn turn_of(const int32_t *matrix);
+
 typedef enum {
   FIELD_NONE, /* a whole frame */
   FIELD_TOP,
@@ -23,6 +26,7 @@ typedef struct {
   Turn turn;
   Field field;
   int repeated_fields; /* by pulldown */
+  gint64 stamp;        /* in the stream's time base, or AV_NOPTS_VALUE */
   guint64 index;
   GstClockTime time, duration; /* from the first frame, and until the next */
 } Frame;
@@ -41,5 +45,16 @@ AVFrame *picture_describe(const AVFrame *like, enum AVPixelFormat format, int wi
 /* The same with pixels that are yet to be written. */
 AVFrame *picture_new(const AVFrame *like, enum AVPixelFormat format, int width, int height,
                      GError **error);
+
+/* Memory for pictures of one size, kept for the next: faulting in fresh pages takes about as long
+ * as scaling does. All zero is empty. Its pictures may outlive it. */
+typedef struct {
+  AVBufferPool *buffers;
+  int size;
+} Stock;
+
+AVFrame *stock_new_picture(Stock *stock, const AVFrame *like, enum AVPixelFormat format, int width,
+                           int height, GError **error);
+void stock_clear(Stock *stock);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)

@@ -6,6 +6,7 @@
 
 #include "tools/common/text.h"
 #include "tools/reader/timeline.h"
+#include "tools/reader/units.h"
 
 /* How far a whole file may end before its header's duration, and a joined part after the last. */
 #define SLACK ((gint64)(500 * GST_MSECOND))
@@ -18,14 +19,6 @@ static gboolean is_format(const Integrity *integrity, const char *name) {
 }
 
 /* ---- Zeroed stretches ---- */
-
-/* The bytes of the length before each unit of H.264 or H.265; 0 where start codes part them. */
-static int length_size_of(const AVCodecParameters *codec) {
-  int place = codec->codec_id == AV_CODEC_ID_H264 ? 4 : 21;
-  return codec->extradata_size > place && codec->extradata[0] == 1
-             ? (codec->extradata[place] & 3) + 1
-             : 0;
-}
 
 /* These codecs escape every third zero, so a run of them is either padding after a unit or a hole.
  */
@@ -43,23 +36,16 @@ static gboolean has_hole(const guint8 *data, const guint8 *end) {
 static gboolean is_zeroed(const AVCodecParameters *codec, const AVPacket *packet) {
   if (codec->codec_id != AV_CODEC_ID_H264 && codec->codec_id != AV_CODEC_ID_HEVC)
     return FALSE;
-  const guint8 *data = packet->data;
-  const guint8 *end = data + packet->size;
-  int length_size = length_size_of(codec);
+  Bytes rest = {packet->data, packet->data + packet->size};
+  int length_size = units_get_length_size(codec);
   if (length_size == 0)
-    return packet->size > 0 && has_hole(data, end);
-  while (end - data > length_size) {
-    size_t length = AV_RB32(data) >> 8 * (4 - length_size);
-    data += length_size;
-    /* An empty unit is padding, unless the packet has nothing else. */
-    if (length == 0 && data == packet->data + length_size)
-      return packet->size > ZERO_RUN && AV_RN64(data) == 0;
-    if (length > (size_t)(end - data))
-      return FALSE;
-    if (has_hole(data, data + length))
+    return packet->size > 0 && has_hole(rest.data, rest.end);
+  /* An empty unit is padding, unless the packet has nothing else. */
+  if (packet->size > ZERO_RUN && AV_RN64(rest.data) == 0 && AV_RN64(rest.data + length_size) == 0)
+    return TRUE;
+  for (Bytes unit; units_next(&rest, length_size, &unit);)
+    if (has_hole(unit.data, unit.end))
       return TRUE;
-    data += length;
-  }
   return FALSE;
 }
 

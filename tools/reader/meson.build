@@ -1,7 +1,10 @@
 command_sources += files(
+  'coding.c',
+  'crew.c',
   'damage.c',
   'decoder.c',
   'demuxer.c',
+  'entry.c',
   'feed.c',
   'formats.c',
   'frame.c',
@@ -10,7 +13,11 @@ command_sources += files(
   'listener.c',
   'reader.c',
   'scaler.c',
+  'splitter.c',
+  'staffing.c',
   'timeline.c',
+  'units.c',
+  'worker.c',
   gst_cuda_dep.found() ? 'nvdec.c' : 'nvdec-absent.c',
 )
 
@@ -20,5 +27,5 @@ foreach name, version : {'avformat': '58.76', 'avcodec': '58.134', 'avutil': '56
     required: get_option('tools'), disabler: true)
 endforeach
 if gst_cuda_dep.found()
-  command_deps += [gst_cuda_dep, cuda_headers_dep]
+  command_deps += [gst_cuda_dep, cuda_headers_dep, dl_dep]
 endif

@@ -5,6 +5,7 @@
 
 #include "tools/common/text.h"
 #include "tools/reader/formats.h"
+#include "tools/reader/nvdec.h"
 
 Shape shape_of(const AVFrame *picture) {
   return (Shape){picture->width, picture->height, picture->format, picture->color_range,
@@ -17,6 +18,8 @@ gboolean shape_equal(Shape a, Shape b) {
 
 void scaler_clear(Scaler *scaler) {
   g_clear_pointer(&scaler->context, sws_freeContext);
+  stock_clear(&scaler->downloads);
+  stock_clear(&scaler->results);
 }
 
 /* The ranges are set before the start, or a change of range alone would be taken for a copy. */
@@ -60,47 +63,34 @@ static struct SwsContext *new_context(Shape from, Shape to) {
 
 static gboolean prepare(Scaler *scaler, Shape from, Shape to, GError **error) {
   if (!scaler->context || !shape_equal(scaler->from, from) || !shape_equal(scaler->to, to)) {
-    scaler_clear(scaler);
-    *scaler = (Scaler){new_context(from, to), from, to};
+    sws_freeContext(scaler->context);
+    *scaler = (Scaler){new_context(from, to), from, to, scaler->downloads, scaler->results};
   }
   return scaler->context ||
          fail(error, "FFmpeg cannot convert %dx%d %s to %dx%d %s", from.width, from.height,
               format_get_name(from.format), to.width, to.height, format_get_name(to.format));
 }
 
-static gboolean scale_from_gpu(Scaler *scaler, const Frame *frame, AVFrame *to) {
-  const AVFrame *from = frame->picture;
-  GstVideoInfo info;
-  GstVideoFrame mapped;
-  gst_video_info_set_format(&info, format_to_gstreamer(from->format), from->width, from->height);
-  if (!gst_video_frame_map(&mapped, &info, frame->on_gpu, GST_MAP_READ))
-    return FALSE;
-  int rows = sws_scale(scaler->context, (const uint8_t *const *)mapped.data, mapped.info.stride, 0,
-                       from->height, to->data, to->linesize);
-  gst_video_frame_unmap(&mapped);
-  return rows > 0;
-}
-
 static gboolean run(Scaler *scaler, Frame *frame, Shape to, GError **error) {
   const AVFrame *from = frame->picture;
   if (!prepare(scaler, shape_of(from), to, error))
     return FALSE;
-  g_autoptr(AVFrame) picture = picture_new(from, to.format, to.width, to.height, error);
+  g_autoptr(AVFrame) picture =
+      stock_new_picture(&scaler->results, from, to.format, to.width, to.height, error);
   if (!picture)
     return FALSE;
   picture->color_range = to.range;
   picture->colorspace = to.matrix;
-  gboolean is_scaled =
-      frame->on_gpu ? scale_from_gpu(scaler, frame, picture)
-                    : sws_scale(scaler->context, (const uint8_t *const *)from->data, from->linesize,
-                                0, from->height, picture->data, picture->linesize) > 0;
-  return is_scaled ? frame_replace(frame, g_steal_pointer(&picture))
-                   : fail(error, "A frame could not be read for conversion");
+  return sws_scale(scaler->context, (const uint8_t *const *)from->data, from->linesize, 0,
+                   from->height, picture->data, picture->linesize) > 0
+             ? frame_replace(frame, g_steal_pointer(&picture))
+             : fail(error, "A frame could not be read for conversion");
 }
 
 gboolean scaler_convert(Scaler *scaler, Frame *frame, Shape to, GError **error) {
-  return (!frame->on_gpu && shape_equal(shape_of(frame->picture), to)) ||
-         run(scaler, frame, to, error);
+  if (frame->on_gpu && !frame_replace(frame, nvdec_download(&scaler->downloads, frame, 1, error)))
+    return FALSE;
+  return shape_equal(shape_of(frame->picture), to) || run(scaler, frame, to, error);
 }
 
 gboolean scaler_repack(Scaler *scaler, Frame *frame, enum AVPixelFormat format, GError **error) {

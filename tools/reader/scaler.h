@@ -18,6 +18,7 @@ gboolean shape_equal(Shape a, Shape b);
 typedef struct {
   struct SwsContext *context;
   Shape from, to;
+  Stock downloads, results;
 } Scaler;
 
 /* Gives the frame the new shape, bicubically, and brings it off the GPU to do so. A matrix counts
