@@ -13,7 +13,7 @@ static const char usage[] =
     "Usage: gst-nppstats COMMAND [OPTION...]\n"
     "\n"
     "  analyze FILE                    Levels, differences and events of a video\n"
-    "  compare REFERENCE DISTORTED     PSNR of one video against another\n"
+    "  compare REFERENCE DISTORTED...  PSNR and SSIM of encodes against their source\n"
     "  watch URI... | --config FILE    Events and metrics of live cameras\n"
     "\n"
     "\"gst-nppstats COMMAND --help\" lists a command's options.\n";

@@ -1,22 +1,39 @@
 #!/usr/bin/env python3
 """Times `analyze` and `compare` as whole processes, beside the FFmpeg commands for the same jobs.
 
-    whole-files.py BUILD [VIDEO [ENCODE]]
+    whole-files.py BUILD [VIDEO [ENCODE [MASTER RUNG...]]]
 
-They default to $NPPSTATS_BENCH_VIDEO and $NPPSTATS_BENCH_ENCODE. ENCODE is a copy of VIDEO with the
-same size and frames; without it the video is compared with itself.
+They default to $NPPSTATS_BENCH_VIDEO, $NPPSTATS_BENCH_ENCODE and the names in
+$NPPSTATS_BENCH_LADDER. ENCODE is a copy of VIDEO with the same size and frames; without it the video
+is compared with itself. The rungs have the frames of MASTER, at any size. Each time is the least of
+$NPPSTATS_BENCH_ROUNDS, or for FFmpeg of $NPPSTATS_BENCH_PEER_ROUNDS.
 """
 
+import json
 import math
 import os
 import re
 import resource
+import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 ROUNDS = int(os.environ.get("NPPSTATS_BENCH_ROUNDS", "3"))
+PEER_ROUNDS = int(os.environ.get("NPPSTATS_BENCH_PEER_ROUNDS", str(ROUNDS)))
 SKIPPED = 77
+NOWHERE = ["-an", "-f", "null", "-"]
+
+# Whether our JSON agrees with what FFmpeg said.
+Check = Callable[[dict[str, Any], str], bool]
+
+
+class Run(NamedTuple):
+    wall: float
+    cpu: float
+    text: str
 
 
 def cpu_seconds() -> float:
@@ -24,51 +41,81 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def run(command: list[str]) -> tuple[float, float, str]:
-    """Seconds of wall and of CPU time, and all that it printed."""
+def run(command: list[str]) -> Run:
     started, cpu = time.monotonic(), cpu_seconds()
     text = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
-    return time.monotonic() - started, cpu_seconds() - cpu, text
+    return Run(time.monotonic() - started, cpu_seconds() - cpu, text)
 
 
-def race(name: str, ours: list[str], peer: list[str], figures: tuple[str, str]) -> None:
-    """`figures` find a number that both must print."""
-    rounds = [(run(ours), run(peer)) for _ in range(ROUNDS)]
-    best = [min(side) for side in zip(*rounds, strict=True)]
-    found = [float(re.findall(f, side[2])[-1]) for f, side in zip(figures, best, strict=True)]
-    if not math.isclose(found[0], found[1], abs_tol=0.002):
-        sys.exit(f"{name}: the answers differ: {found}")
-    (wall, cpu, _), (peer_wall, peer_cpu, _) = best
-    print(
-        f"{name:20} {wall:6.2f} s ({cpu:6.2f} s of CPU)   FFmpeg {peer_wall:6.2f} s "
-        f"({peer_cpu:6.2f} s of CPU)   {peer_wall / wall:.2f}x",
-        flush=True,
-    )
+def race(name: str, ours: list[str], peer: list[str], agree: Check) -> None:
+    """With a GPU, the job is also timed without it."""
+    theirs = min(run(["ffmpeg", "-nostdin", *peer, *NOWHERE]) for _ in range(PEER_ROUNDS))
+    for backend in ["auto", "cpu"]:
+        own = min(run([*ours, "--json", f"--backend={backend}"]) for _ in range(ROUNDS))
+        if not agree(json.loads(own.text), theirs.text):
+            sys.exit(f"{name}: the answers differ:\n{own.text}\n{theirs.text}")
+        where = "GPU" if '"backend":"cuda"' in own.text else "CPU"
+        print(
+            f"{name:8} {where} {own.wall:6.2f} s ({own.cpu:6.2f} s of CPU)   FFmpeg "
+            f"{theirs.wall:6.2f} s ({theirs.cpu:6.2f} s of CPU)   {theirs.wall / own.wall:.2f}x",
+            flush=True,
+        )
+        if where == "CPU":
+            break
+
+
+def same_frames(summary: dict[str, Any], said: str) -> bool:
+    return bool(summary["frames"] == int(re.findall(r"frame= *(\d+)", said)[-1]))
+
+
+def same_scores(summary: dict[str, Any], said: str) -> bool:
+    for figure, label, within in [("psnr", "average", 0.002), ("ssim", "All", 1e-5)]:
+        found = re.findall(rf"Parsed_{figure}_(\d+) .* {label}:(\S+)", said)
+        right = [float(value) for _, value in sorted(found, key=lambda each: int(each[0]))]
+        own = [result[figure] or math.inf for result in summary["results"]]
+        if not all(math.isclose(a, b, abs_tol=within) for a, b in zip(own, right, strict=True)):
+            return False
+    return True
+
+
+def scoring(reference: str, rungs: list[str], conversion: str) -> list[str]:
+    """FFmpeg's arguments for the PSNR and SSIM of every rung, with one decoding of each video."""
+    chains = [
+        f"[{n}:V]{conversion}[d{n}];[d{n}][0:V]psnr[p{n}];[p{n}][0:V]ssim"
+        for n in range(1, len(rungs) + 1)
+    ]
+    inputs = [word for name in [reference, *rungs] for word in ["-i", name]]
+    return [*inputs, "-lavfi", ";".join(chains)]
+
+
+def conversion_to(master: str) -> str:
+    probe = "ffprobe -v error -select_streams V:0 -show_streams -of json"
+    stream = json.loads(subprocess.check_output([*probe.split(), master]))["streams"][0]
+    scale = f"scale={stream['width']}:{stream['height']}:flags=bicubic+bitexact+accurate_rnd"
+    return f"{scale},format={stream['pix_fmt']}"
 
 
 def main(
     build: str,
     video: str = os.environ.get("NPPSTATS_BENCH_VIDEO", ""),
     encode: str = os.environ.get("NPPSTATS_BENCH_ENCODE", ""),
+    *ladder: str,
 ) -> int:
     if not video:
         print(__doc__)
         return SKIPPED
     command, encode = f"{build}/tools/gst-nppstats", encode or video
-    ffmpeg, nowhere = ["ffmpeg", "-nostdin", "-i"], ["-an", "-f", "null", "-"]
+    detectors = ["-i", video, "-vf", "signalstats,blackdetect,freezedetect,scdet"]
+    race("analyze", [command, "analyze", video], detectors, same_frames)
     race(
-        "analyze",
-        [command, "analyze", video],
-        [*ffmpeg, video, "-vf", "signalstats,blackdetect,freezedetect,scdet", *nowhere],
-        (r"(\d+) measured", r"frame= *(\d+)"),
+        "compare",
+        [command, "compare", video, encode],
+        scoring(video, [encode], "null"),
+        same_scores,
     )
-    for options in [[], ["--offset=0"]]:
-        race(
-            " ".join(["compare", *options]),
-            [command, "compare", video, encode, *options],
-            [*ffmpeg, encode, "-i", video, "-lavfi", "psnr", *nowhere],
-            (r"\n  all +(\S+)", r"average:(\S+)"),
-        )
+    if names := list(ladder) or shlex.split(os.environ.get("NPPSTATS_BENCH_LADDER", "")):
+        peer = scoring(names[0], names[1:], conversion_to(names[0]))
+        race("ladder", [command, "compare", *names], peer, same_scores)
     return 0
 
 

@@ -72,6 +72,7 @@ class Analyze(CommandTest):
         self.assertRegex(self.command("analyze", "a").stdout, r"y +64.00 +0.00")
 
     def test_only_the_first_video_is_measured_and_longer_sound_is_no_truncation(self):
+        self.need("jpegenc")
         first, second = PICTURE.format(3, "I420"), PICTURE.format(7, "I420")
         self.launch(
             f"{first} ! m.video_0 {second} ! jpegenc ! m.video_1 {SOUND} ! alawenc ! m. "
@@ -132,6 +133,7 @@ class Analyze(CommandTest):
                 self.assertEqual(self.read("out.csv"), "kept")
 
     def test_truncated_files_are_told(self):
+        self.need("jpegenc")
         for muxer in ["matroskamux", "avimux", "qtmux", "qtmux faststart=true"]:
             whole = self.folder / self.video("a", [flat(100)] * 50, f"jpegenc ! {muxer}")
             self.command("analyze", "a")

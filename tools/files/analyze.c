@@ -1,5 +1,4 @@
 /* gst-nppstats analyze: one file through nppstats and nppwatch. */
-#include <math.h>
 #include <stdio.h>
 
 #include "gst/locking.h"
@@ -8,29 +7,25 @@
 #include "tools/common/settings.h"
 #include "tools/common/text.h"
 #include "tools/files/health.h"
+#include "tools/files/holes.h"
+#include "tools/files/json.h"
+#include "tools/files/levels.h"
 #include "tools/files/outputs.h"
+#include "tools/files/progress.h"
 #include "tools/files/run.h"
 #include "tools/files/video.h"
-#include "tools/reader/feed.h"
-
-/* Motion in a fine grid is thousands of events, which would bury the faults. */
-#define MAX_LISTED_MOTIONS 20
-
-typedef struct {
-  const char *name; /* interned, like the region */
-  const char *region;
-  GstClockTime start, end;
-} Event;
 
 typedef struct {
   Outputs outputs;
+  int n_decoders;
+  guint fatal_events; /* the kinds that --fail-on names */
   Video video;
   GMutex lock; /* the two elements may post from different threads */
   GstStructure *first_result;
   const char *format;   /* of the latest frame; interned */
   GPtrArray *summaries; /* one for each stretch of one bit depth, with its last `format` added */
   gboolean has_samples;
-  GArray *events;
+  Events *events;
   GstElement *watch;
   Health health;
   GError *failure; /* of its log */
@@ -49,85 +44,24 @@ static void analysis_clear(Analysis *analysis) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Analysis, analysis_clear)
 
-static gboolean has_component(const GstStructure *result, char letter) {
-  return !isnan(result_figure(result, letter, "mean"));
-}
-
-static gboolean has_samples(const GstStructure *result) {
-  for (const char *letter = COMPONENT_LETTERS; *letter; letter++)
-    if (has_component(result, *letter))
-      return TRUE;
-  return FALSE;
-}
-
-static void print_frame(const GstStructure *result) {
-  printf("frame %-5.0f %s", result_figure(result, 0, "frame"),
-         text_from_time(result_time(result, "stream-time")).text);
-  gboolean is_first = TRUE;
-  for (const char *letter = COMPONENT_LETTERS; *letter; letter++) {
-    if (!has_component(result, *letter))
-      continue;
-    printf("  %c mean %6.2f", *letter, result_figure(result, *letter, "mean"));
-    if (is_first) {
-      double change = result_figure(result, *letter, "mae");
-      printf(" min %3.0f max %3.0f", result_figure(result, *letter, "min"),
-             result_figure(result, *letter, "max"));
-      printf(isnan(change) ? " change      -" : " change %6.2f", change);
-    }
-    is_first = FALSE;
-  }
-  putchar('\n');
-}
-
-static void plot_frame(Plot *plot, const GstStructure *result) {
-  GstClockTime time = result_time(result, "stream-time");
-  for (const char *letter = COMPONENT_LETTERS; *letter; letter++) {
-    if (!has_component(result, *letter))
-      continue;
-    const char curve[] = {*letter, '\0'};
-    plot_add_point(plot, "Mean level", curve, time, result_figure(result, *letter, "mean"));
-    plot_add_point(plot, "Standard deviation", curve, time,
-                   result_figure(result, *letter, "stddev"));
-    plot_add_point(plot, "Mean difference from the previous frame", curve, time,
-                   result_figure(result, *letter, "mae"));
-  }
-}
-
-static void record_event(GArray *events, const GstStructure *result) {
-  GstClockTime time = result_time(result, "stream-time");
-  Event event = {g_intern_string(gst_structure_get_string(result, "event")),
-                 g_intern_string(result_region(result)), time, time};
-  if (result_is_start(result)) {
-    g_array_append_val(events, event);
-    return;
-  }
-  for (guint i = events->len; i-- > 0;) {
-    Event *started = &g_array_index(events, Event, i);
-    if (started->name == event.name && started->region == event.region) {
-      started->end = time;
-      return;
-    }
-  }
-}
-
 static void on_result(const GstStructure *result, gpointer data) {
   Analysis *analysis = data;
   GST_NPP_HOLD(&analysis->lock);
   if (gst_structure_has_name(result, "nppwatch")) {
-    record_event(analysis->events, result);
+    events_add_result(analysis->events, result);
   } else if (gst_structure_has_name(result, "nppstats-summary")) {
     GstStructure *summary = gst_structure_copy(result);
     gst_structure_set(summary, "format", G_TYPE_STRING, analysis->format, NULL);
     g_ptr_array_add(analysis->summaries, summary);
   } else if (gst_structure_has_name(result, "nppstats")) {
     analysis->format = g_intern_string(gst_structure_get_string(result, "format"));
-    analysis->has_samples |= has_samples(result);
+    analysis->has_samples |= levels_have_samples(result);
     if (!analysis->first_result)
       analysis->first_result = gst_structure_copy(result);
     if (analysis->outputs.frames)
-      print_frame(result);
+      levels_print_frame(result);
     if (analysis->outputs.plot)
-      plot_frame(analysis->outputs.plot, result);
+      levels_plot_frame(analysis->outputs.plot, result);
   }
 }
 
@@ -146,76 +80,56 @@ static gboolean check_health_log(Analysis *analysis, GError **error) {
   return !analysis->failure || fail(error, "%s", analysis->failure->message);
 }
 
-static void print_levels(const GstStructure *summary) {
-  static const struct {
-    const char *figure;
-    const char *heading;
-    int decimals;
-  } columns[] = {{"mean", "mean", 2}, {"stddev", "stddev", 2}, {"min", "min", 0},
-                 {"p10", "p10", 0},   {"median", "median", 0}, {"p90", "p90", 0},
-                 {"max", "max", 0},   {"mae", "change", 2}};
-  printf("Levels");
-  for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-    printf("%9s", columns[i].heading);
-  for (const char *letter = COMPONENT_LETTERS; *letter; letter++) {
-    if (!has_component(summary, *letter))
-      continue;
-    printf("\n  %-4c", *letter);
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-      double value = result_figure(summary, *letter, columns[i].figure);
-      if (isnan(value))
-        printf("%9s", "-");
-      else
-        printf("%9.*f", columns[i].decimals, value);
-    }
-  }
-  putchar('\n');
-}
-
-static void print_event(const Event *event) {
-  printf("  %s", text_from_time(event->start).text);
-  if (g_str_equal(event->name, "cut")) {
-    printf("%15s  cut\n", "");
-    return;
-  }
-  g_autofree char *region = text_for_display(event->region ? event->region : "");
-  printf(" to %s  %s%s%s for %.1f s\n", text_from_time(event->end).text, event->name,
-         event->region ? " in " : "", region, (double)(event->end - event->start) / GST_SECOND);
-}
-
-static int by_start(gconstpointer a, gconstpointer b) {
-  const Event *first = a;
-  const Event *second = b;
-  return (first->start > second->start) - (first->start < second->start);
-}
-
-static void print_events(GArray *events) {
-  g_array_sort(events, by_start);
-  puts(events->len ? "\nEvents" : "\nNo events");
-  guint motions = 0;
-  for (guint i = 0; i < events->len; i++) {
-    const Event *event = &g_array_index(events, Event, i);
-    if (!event->region || ++motions <= MAX_LISTED_MOTIONS)
-      print_event(event);
-  }
-  if (motions > MAX_LISTED_MOTIONS)
-    printf("  and %u more of motion, which --events writes out\n", motions - MAX_LISTED_MOTIONS);
-}
-
-/* Code values of different depths cannot be pooled, so each stretch has levels of its own. */
-static void print_summaries(const GPtrArray *summaries) {
-  double frames = 0;
-  for (guint i = 0; i < summaries->len; i++)
-    frames += result_figure(summaries->pdata[i], 0, "frames");
-  printf("%-10s %.0f measured\n", "Frames", frames);
-  for (guint i = 0; i < summaries->len; i++) {
-    const GstStructure *summary = summaries->pdata[i];
+static void print_summary(const Analysis *analysis) {
+  if (analysis->outputs.frames)
     putchar('\n');
-    if (summaries->len > 1)
-      printf("The %s %.0f frames, in %s\n", i ? "next" : "first",
-             result_figure(summary, 0, "frames"), gst_structure_get_string(summary, "format"));
-    print_levels(summary);
+  video_print(&analysis->video, "File");
+  video_print_backend(analysis->first_result);
+  levels_print(analysis->summaries);
+  health_print(&analysis->health, analysis->watch);
+  events_print(analysis->events);
+}
+
+static void print_json(const Analysis *analysis) {
+  g_autoptr(GstStructure) object = video_describe(&analysis->video);
+  const GPtrArray *summaries = analysis->summaries;
+  video_describe_backend(object, analysis->first_result);
+  gst_structure_set(object, "frames", G_TYPE_UINT64, levels_count_frames(summaries), NULL);
+  if (summaries->len == 1)
+    result_override(object, summaries->pdata[0]);
+  else
+    json_add_array(object, "stretches");
+  for (guint i = 0; summaries->len > 1 && i < summaries->len; i++)
+    json_append_object(object, "stretches", gst_structure_copy(summaries->pdata[i]));
+  health_describe(&analysis->health, object);
+  events_describe(analysis->events, object);
+  json_print(object);
+}
+
+static void note_frame(Analysis *analysis, Holes *holes, const Frame *frame) {
+  GST_NPP_HOLD(&analysis->lock);
+  holes_add_frame(holes, frame->time, analysis->events);
+  if (analysis->outputs.plot)
+    levels_plot_legal_range(analysis->outputs.plot, frame->picture);
+}
+
+static gboolean feed_all(Analysis *analysis, Run *run, Feed *feed, GError **error) {
+  g_auto(Progress) progress =
+      progress_start(analysis->video.film.length, outputs_allow_progress(&analysis->outputs));
+  Holes holes = {0};
+  for (Frame *next; (next = video_take(&analysis->video, error));) {
+    g_autoptr(Frame) frame = next;
+    progress_show(&progress, frame->time);
+    note_frame(analysis, &holes, frame);
+    if (!run_advance(run, frame, feed_push(feed, frame, 0), error) ||
+        !check_health_log(analysis, error))
+      return FALSE;
   }
+  if (*error)
+    return FALSE;
+  feed_end(feed);
+  holes_finish(&holes, analysis->events);
+  return run_check(run, error) && check_health_log(analysis, error);
 }
 
 static gboolean measure(Analysis *analysis, const GstStructure *settings, GError **error) {
@@ -233,55 +147,51 @@ static gboolean measure(Analysis *analysis, const GstStructure *settings, GError
   g_object_set(watch, "attach-meta", TRUE, NULL);
   g_autoptr(GstPad) watched = gst_element_get_static_pad(watch, "src");
   gst_pad_add_probe(watched, GST_PAD_PROBE_TYPE_BUFFER, on_watched, analysis, NULL);
-  const Film *film = &analysis->video.film;
-  feed_link(&feed, gst_element_get_static_pad(stats, "sink"), film->rate);
-  if (!run_start(&run, watch, film->length, outputs_allow_progress(&analysis->outputs), error))
-    return FALSE;
+  feed_link(&feed, gst_element_get_static_pad(stats, "sink"), analysis->video.film.rate);
+  return run_start(&run, watch, error) && feed_all(analysis, &run, &feed, error);
+}
 
-  for (Frame *next; (next = video_take(&analysis->video, error));) {
-    g_autoptr(Frame) frame = next;
-    if (!run_advance(&run, frame, feed_push(&feed, frame, 0), error) ||
-        !check_health_log(analysis, error))
+/* A gate that could never close is a mistake that nobody would notice. */
+static gboolean parse_gate(Analysis *analysis, char **lists, const GstStructure *settings,
+                           GError **error) {
+  for (char **list = lists; list && *list; list++) {
+    if (!events_parse_names(*list, &analysis->fatal_events, error)) {
+      g_prefix_error(error, "--fail-on: ");
       return FALSE;
+    }
   }
-  if (*error)
-    return FALSE;
-  feed_end(&feed);
-  return run_check(&run, error) && check_health_log(analysis, error);
+  return !events_include(analysis->fatal_events, "motion") ||
+         gst_structure_get_string(settings, "regions") ||
+         gst_structure_get_string(settings, "grid") ||
+         fail(error, "--fail-on: Motion is looked for only in --regions or a --grid");
 }
 
 static gboolean analyze(Analysis *analysis, char **files, const GstStructure *settings,
                         GError **error) {
   Outputs *outputs = &analysis->outputs;
   Video *video = &analysis->video;
+  Decoding decoding = {settings_allow_gpu(settings), analysis->n_decoders, 1};
   if (!files || files[1])
     return fail(error, "analyze takes one video file");
   if (!outputs_prepare(outputs, files, settings, error) ||
       !health_open_log(&analysis->health, outputs->drafts[OUTPUT_HEALTH].path, error) ||
-      !video_open(video, files[0], settings_allow_gpu(settings), error) ||
-      !measure(analysis, settings, error) || !outputs_spare(outputs, video_finish(video), error))
+      !video_open(video, files[0], decoding, error) || !measure(analysis, settings, error) ||
+      !outputs_spare(outputs, video_finish(video), error))
     return FALSE;
   if (!analysis->has_samples)
     return fail(error, "%s: No sample was measured; see --roi, --exclude and --mask", video->shown);
 
-  for (guint i = 0; outputs->plot && i < analysis->events->len; i++) {
-    const Event *event = &g_array_index(analysis->events, Event, i);
-    plot_add_span(outputs->plot, event->name, event->start, event->end);
-  }
-  if (outputs->frames)
-    putchar('\n');
-  video_print(video, "File");
-  video_print_backend(analysis->first_result);
-  print_summaries(analysis->summaries);
-  health_print(&analysis->health, analysis->watch);
-  print_events(analysis->events);
+  events_sort(analysis->events);
+  if (outputs->plot)
+    events_plot(analysis->events, outputs->plot);
+  (outputs->json ? print_json : print_summary)(analysis);
   return outputs_commit(outputs, error) && video_check_whole(video, error);
 }
 
 int analyze_command(char ***arguments, GError **error) {
   g_auto(Analysis) analysis = {
       .summaries = g_ptr_array_new_with_free_func((GDestroyNotify)gst_structure_free),
-      .events = g_array_new(FALSE, FALSE, sizeof(Event)),
+      .events = events_new(),
   };
   g_auto(Settings) settings = {
       .elements = (const char *const[]){"nppstats", "nppwatch", NULL},
@@ -289,19 +199,25 @@ int analyze_command(char ***arguments, GError **error) {
                                         "levels", NULL},
   };
   g_auto(GStrv) files = NULL;
+  g_auto(GStrv) fail_on = NULL;
   const GOptionEntry entries[] = {
       OUTPUTS_OPTIONS(analysis.outputs),
       {"events", 'e', 0, G_OPTION_ARG_FILENAME, &analysis.outputs.names[OUTPUT_EVENTS],
        "Write the events to this .csv or .jsonl file", "FILE"},
       {"health", 0, 0, G_OPTION_ARG_FILENAME, &analysis.outputs.names[OUTPUT_HEALTH],
        "Write the figures that each frame's events go by to this .csv or .jsonl file", "FILE"},
+      {"fail-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &fail_on,
+       "Exit with 1 if one of these events occurs, such as black,frozen,hole", "EVENT,..."},
+      VIDEO_DECODERS_OPTION(analysis.n_decoders),
       {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files},
       {0},
   };
   if (settings_parse_arguments(&settings, "FILE", "Measures a video and lists its events.", entries,
                                arguments, error) &&
+      parse_gate(&analysis, fail_on, settings.values, error) &&
       analyze(&analysis, files, settings.values, error))
-    return EXIT_SUCCESS;
+    return events_check_absent(analysis.events, analysis.fatal_events, error) ? EXIT_SUCCESS
+                                                                              : EXIT_CHECK_FAILED;
   outputs_reword(&analysis.outputs, *error);
   return EXIT_TROUBLE;
 }

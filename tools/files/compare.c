@@ -1,21 +1,13 @@
-/* gst-nppstats compare: pairs of frames into the two pads of npperror. */
+/* gst-nppstats compare: its options, and the gates that give its exit status. */
 #include <math.h>
-#include <stdio.h>
 
 #include "tools/commands.h"
 #include "tools/common/settings.h"
 #include "tools/common/text.h"
-#include "tools/files/converter.h"
-#include "tools/files/offset.h"
-#include "tools/files/outputs.h"
-#include "tools/files/run.h"
-#include "tools/files/scores.h"
-#include "tools/reader/feed.h"
-#include "tools/reader/formats.h"
+#include "tools/files/json.h"
+#include "tools/files/ladder-plot.h"
+#include "tools/files/ladder-summary.h"
 
-/* An encode covers clearly less time than its reference if it misses more than either of these. */
-#define MOST_UNCOVERED (500 * GST_MSECOND)
-#define MOST_UNCOVERED_SHARE 0.25
 #define LONGEST_OFFSET_SECONDS 86400
 
 /* Values that nobody types, for options that were not given. */
@@ -23,251 +15,182 @@
 #define NO_COUNT G_MININT
 
 typedef struct {
-  Outputs outputs;
-  double offset, min_psnr;
+  double min_psnr, min_frame_psnr, min_ssim;
   int max_unpaired;
+} Gates;
 
-  Video reference, distorted;
-  Pairs pairs;
-  Converter converter;
-  GstStructure *first_result;
-  Scores scores;
-} Comparison;
+/* ---- The gates ---- */
 
-static void comparison_clear(Comparison *comparison) {
-  outputs_clear(&comparison->outputs);
-  pairs_clear(&comparison->pairs);
-  video_clear(&comparison->reference);
-  video_clear(&comparison->distorted);
-  converter_clear(&comparison->converter);
-  gst_clear_structure(&comparison->first_result);
-  scores_clear(&comparison->scores);
+static gboolean has_gate(const Gates *gates) {
+  return gates->min_psnr != NO_NUMBER || gates->min_frame_psnr != NO_NUMBER ||
+         gates->min_ssim != NO_NUMBER || gates->max_unpaired != NO_COUNT;
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparison, comparison_clear)
-
-static double seconds_of(gint64 time) {
-  return (double)time / GST_SECOND;
+static gboolean check_scores(const Gates *gates, const Rung *rung, GError **error) {
+  double psnr = scores_get(&rung->scores, 0, "psnr");
+  double ssim = scores_get(&rung->scores, 0, "ssim");
+  const GstStructure *worst = rung->scores.worst[0];
+  if (psnr < gates->min_psnr)
+    return fail(error, "The PSNR of %.3f dB is below the minimum of %g dB", psnr, gates->min_psnr);
+  if (gates->min_ssim != NO_NUMBER && isnan(ssim))
+    return fail(error, "%s", ladder_summary_explain_absence(rung, "ssim"));
+  if (ssim < gates->min_ssim)
+    return fail(error, "The SSIM of %.6f is below the minimum of %g", ssim, gates->min_ssim);
+  return !worst || result_figure(worst, 0, "psnr") >= gates->min_frame_psnr ||
+         fail(error, "Frame %.0f, at %s, has a PSNR of %.3f dB, below the minimum of %g dB",
+              result_figure(worst, 0, "frame"),
+              text_from_time(result_time(worst, "stream-time")).text,
+              result_figure(worst, 0, "psnr"), gates->min_frame_psnr);
 }
 
-/* ---- Measuring ---- */
-
-static void plot_frame(Plot *plot, const GstStructure *result) {
-  GstClockTime time = result_time(result, "stream-time");
-  for (const char *letter = COMPONENT_LETTERS; *letter; letter++) {
-    double psnr = result_figure(result, *letter, "psnr");
-    if (isnan(psnr))
-      continue;
-    const char curve[] = {*letter, '\0'};
-    plot_add_point(plot, "PSNR in dB", curve, time, psnr);
-    plot_add_point(plot, "Largest difference", curve, time,
-                   result_figure(result, *letter, "diff-inf"));
-  }
-  if (!isfinite(result_figure(result, 0, "psnr")))
-    plot_add_span(plot, gst_structure_has_field(result, "psnr") ? "identical" : "unpaired", time,
-                  time);
-}
-
-static void on_result(const GstStructure *result, gpointer data) {
-  Comparison *comparison = data;
-  if (!gst_structure_has_name(result, "npperror"))
-    return;
-  if (comparison->outputs.plot)
-    plot_frame(comparison->outputs.plot, result);
-  if (!scores_add(&comparison->scores, result))
-    return;
-  if (!comparison->first_result)
-    comparison->first_result = gst_structure_copy(result);
-  if (comparison->outputs.frames)
-    scores_print_frame(result, "");
-}
-
-/* A reference gets the running time of its frame, so the element pairs them as was decided here. */
-static GstFlowReturn push_pair(const Pair *pair, Feed *frames, Feed *references) {
-  feed_announce(frames, pair->distorted);
-  if (pair->is_paired)
-    feed_push(references, pair->reference,
-              GST_CLOCK_DIFF(pair->reference->time, pair->distorted->time));
-  else
-    feed_skip(references, pair->distorted);
-  return feed_push(frames, pair->distorted, 0);
-}
-
-static gboolean measure(Comparison *comparison, const GstStructure *settings, GError **error) {
-  g_auto(Feed) frames = {0};
-  g_auto(Feed) references = {0};
-  g_auto(Run) run = {0};
-  run_init(&run, on_result, comparison);
-  GstElement *element = pipeline_add(run.pipeline, NULL, "npperror");
-  settings_apply(settings, element);
-  gst_util_set_object_arg(G_OBJECT(element), "pairing", "time");
-  outputs_attach(&comparison->outputs, OUTPUT_LOG, element);
-  const Film *film = &comparison->distorted.film;
-  feed_link(&frames, gst_element_get_static_pad(element, "sink"), film->rate);
-  feed_link(&references, gst_element_request_pad_simple(element, "ref"), film->rate);
-  if (!run_start(&run, element, film->length, outputs_allow_progress(&comparison->outputs), error))
-    return FALSE;
-
-  for (g_auto(Pair) pair = {0}; pairs_next(&comparison->pairs, &pair, error);) {
-    if (!converter_match(&comparison->converter, pair.reference, pair.distorted, error) ||
-        !run_advance(&run, pair.distorted, push_pair(&pair, &frames, &references), error))
-      return FALSE;
-  }
-  if (*error)
-    return FALSE;
-  feed_end(&references);
-  feed_end(&frames);
-  return run_check(&run, error);
-}
-
-/* Fields make a frame only against one; against other fields, they pair as they are. */
-static void weave_to_match(Video *video, const Video *other) {
-  video->weaves = video->first->field && !other->first->field &&
-                  other->first->picture->height != video->first->picture->height;
-}
-
-static gboolean line_up(Comparison *comparison, const GstStructure *settings, GError **error) {
-  Video *reference = &comparison->reference;
-  Video *distorted = &comparison->distorted;
-  weave_to_match(reference, distorted);
-  weave_to_match(distorted, reference);
-  const GValue *value = gst_structure_get_value(settings, "pairing");
-  g_autofree char *pairing = value ? gst_value_serialize(value) : NULL;
-  gboolean has_images = reference->film.is_images || distorted->film.is_images;
-  gboolean is_told_index = g_strcmp0(pairing, "index") == 0;
-
-  Pairs *pairs = &comparison->pairs;
-  *pairs = (Pairs){reference, distorted, .offset_is_told = comparison->offset != NO_NUMBER};
-  const Video *timed = reference->film.is_images ? distorted : reference;
-  if (is_told_index || (has_images && !pairing))
-    pairs->period = MAX(av_rescale_q(1, av_inv_q(timed->film.rate), NANOSECONDS), 1);
-  if (pairs->offset_is_told)
-    pairs->offset = llround(comparison->offset * GST_SECOND);
-  return pairs->offset_is_told || is_told_index || offset_find(pairs, error);
-}
-
-/* ---- The summary and the gates ---- */
-
-static gboolean covers_clearly_less(const Pairs *pairs) {
-  return (double)pairs->uncovered >
-         MIN(MOST_UNCOVERED, MOST_UNCOVERED_SHARE * (double)pairs->length);
-}
-
-static void print_summary(const Comparison *comparison) {
-  const Pairs *pairs = &comparison->pairs;
-  if (comparison->outputs.frames)
-    putchar('\n');
-  video_print(&comparison->reference, "Reference");
-  video_print(&comparison->distorted, "Distorted");
-  GPtrArray *sentences = comparison->converter.sentences;
-  for (guint i = 0; i < sentences->len; i++)
-    printf("%-10s %s\n", i ? "" : "Converted", (const char *)sentences->pdata[i]);
-  if (comparison->reference.weaves || comparison->distorted.weaves)
-    printf("%-10s Pairs of fields were woven into frames\n", sentences->len ? "" : "Converted");
-  if (pairs->offset)
-    printf("%-10s %+.3f s, %s: the distorted video begins that much %s the reference\n", "Offset",
-           seconds_of(pairs->offset),
-           pairs->offset_is_told ? "as given" : "found from the pictures",
-           pairs->offset > 0 ? "into" : "before");
-  video_print_backend(comparison->first_result);
-  printf("%-10s %" G_GUINT64_FORMAT " pairs; unpaired: %" G_GUINT64_FORMAT
-         " reference, %" G_GUINT64_FORMAT " distorted\n",
-         "Frames", scores_get_pairs(&comparison->scores), pairs->unpaired,
-         comparison->scores.unpaired);
-  if (covers_clearly_less(pairs))
-    printf("%-10s The distorted video lacks %.2f s of the reference's %.2f s\n", "",
-           seconds_of((gint64)pairs->uncovered), seconds_of((gint64)pairs->length));
-  scores_print(&comparison->scores,
-               format_get_samples(comparison->reference.first->picture->format).depth);
-}
-
-static gboolean passes_gates(const Comparison *comparison, GError **error) {
-  const Pairs *pairs = &comparison->pairs;
-  double psnr = scores_get_psnr(&comparison->scores);
-  guint64 unpaired = comparison->scores.unpaired + pairs->unpaired;
-  if (psnr < comparison->min_psnr)
-    return fail(error, "The PSNR of %.3f dB is below the minimum of %g dB", psnr,
-                comparison->min_psnr);
-  if (comparison->max_unpaired != NO_COUNT)
-    return unpaired <= (guint64)comparison->max_unpaired ||
+static gboolean check_pairs(const Gates *gates, const Rung *rung, GError **error) {
+  const Pairs *pairs = &rung->pairs;
+  guint64 unpaired = rung->scores.unpaired + pairs->unpaired;
+  if (gates->max_unpaired != NO_COUNT)
+    return unpaired <= (guint64)gates->max_unpaired ||
            fail(error, "%" G_GUINT64_FORMAT " frames are unpaired, and the most allowed is %d",
-                unpaired, comparison->max_unpaired);
-  return !covers_clearly_less(pairs) ||
+                unpaired, gates->max_unpaired);
+  return !pairs_lack_time(pairs) ||
          fail(error,
               "The distorted video lacks %.2f s of the reference's %.2f s; --max-unpaired "
               "%" G_GUINT64_FORMAT " would allow that",
               seconds_of((gint64)pairs->uncovered), seconds_of((gint64)pairs->length), unpaired);
 }
 
-static int judge(const Comparison *comparison, GError **error) {
-  gboolean has_gate = comparison->min_psnr != NO_NUMBER || comparison->max_unpaired != NO_COUNT;
-  if (!video_check_whole(&comparison->reference, error))
+static gboolean passes(const Gates *gates, const Rung *rung, GError **error) {
+  if (!video_check_whole(&rung->video, error))
+    return FALSE;
+  if (!has_gate(gates) || (check_scores(gates, rung, error) && check_pairs(gates, rung, error)))
+    return TRUE;
+  if (rung->ladder->n_rungs > 1)
+    g_prefix_error(error, "%s: ", rung->video.shown);
+  return FALSE;
+}
+
+/* Each rung that fails has a line, of which the last is the error. */
+static int judge(const Gates *gates, const Ladder *ladder, GError **error) {
+  if (!video_check_whole(&ladder->reference, error))
     return EXIT_TROUBLE;
-  if (!video_check_whole(&comparison->distorted, error))
-    return has_gate ? EXIT_CHECK_FAILED : EXIT_TROUBLE;
-  return !has_gate || passes_gates(comparison, error) ? EXIT_SUCCESS : EXIT_CHECK_FAILED;
+  for (guint i = 0; i < ladder->n_rungs; i++) {
+    GError *failure = NULL;
+    if (passes(gates, &ladder->rungs[i], &failure))
+      continue;
+    if (*error)
+      complain("%s", (*error)->message);
+    g_clear_error(error);
+    *error = failure;
+  }
+  if (!*error)
+    return EXIT_SUCCESS;
+  return has_gate(gates) ? EXIT_CHECK_FAILED : EXIT_TROUBLE;
 }
 
 /* ---- The command ---- */
 
-static gboolean compare(Comparison *comparison, char **files, const GstStructure *settings,
-                        GError **error) {
-  Outputs *outputs = &comparison->outputs;
-  gboolean use_nvdec = settings_allow_gpu(settings);
-  if (!outputs_prepare(outputs, files, settings, error) ||
-      !video_open(&comparison->reference, files[0], use_nvdec, error) ||
-      !video_open(&comparison->distorted, files[1], use_nvdec, error) ||
-      !line_up(comparison, settings, error) || !measure(comparison, settings, error) ||
-      !outputs_spare(outputs, video_finish(&comparison->reference), error) ||
-      !outputs_spare(outputs, video_finish(&comparison->distorted), error))
+static void print_json(const Gates *gates, const Ladder *ladder) {
+  g_autoptr(GstStructure) summary = ladder_summary_describe(ladder);
+  json_add_array(summary, "results");
+  for (const Rung *rung = ladder->rungs; rung < ladder->rungs + ladder->n_rungs; rung++) {
+    GstStructure *result = ladder_summary_describe_rung(rung);
+    if (has_gate(gates))
+      gst_structure_set(result, "passed", G_TYPE_BOOLEAN, passes(gates, rung, NULL), NULL);
+    json_append_object(summary, "results", result);
+  }
+  json_print(summary);
+}
+
+static gboolean check_measured(Ladder *ladder, GError **error) {
+  if (!outputs_spare(ladder->outputs, video_finish(&ladder->reference), error))
     return FALSE;
-  if (!comparison->first_result)
-    return fail(error, "No pair of frames was measured; see --offset, --pairing, --roi, --exclude "
-                       "and --mask");
-  print_summary(comparison);
+  for (Rung *rung = ladder->rungs; rung < ladder->rungs + ladder->n_rungs; rung++) {
+    if (!outputs_spare(ladder->outputs, video_finish(&rung->video), error))
+      return FALSE;
+    if (!rung->first_result)
+      return fail(error,
+                  "%s: No pair of frames was measured; see --offset, --pairing, --roi, --exclude "
+                  "and --mask",
+                  rung->video.shown);
+  }
+  return TRUE;
+}
+
+static gboolean compare(Ladder *ladder, const Gates *gates, char **files, GError **error) {
+  Outputs *outputs = ladder->outputs;
+  if (!outputs_prepare(outputs, files, ladder->settings, error) ||
+      !ladder_open(ladder, files, error) || !ladder_measure(ladder, error) ||
+      !check_measured(ladder, error))
+    return FALSE;
+  if (outputs->plot)
+    ladder_plot_finish(ladder);
+  if (outputs->json)
+    print_json(gates, ladder);
+  else
+    ladder_summary_print(ladder);
   return outputs_commit(outputs, error);
 }
 
-static gboolean check_arguments(const Comparison *comparison, char **files, GError **error) {
-  if (!files || g_strv_length(files) != 2)
-    return fail(error, "compare takes two video files, the reference first");
-  if (g_str_equal(files[0], "-") && g_str_equal(files[1], "-"))
-    return fail(error, "Only one of the videos can come from standard input");
-  if (isnan(comparison->min_psnr))
-    return fail(error, "--min-psnr takes a number");
-  if (comparison->max_unpaired < 0 && comparison->max_unpaired != NO_COUNT)
+static gboolean check_files(char **files, GError **error) {
+  guint count = files ? g_strv_length(files) : 0;
+  if (count < 2)
+    return fail(error, "compare takes two video files or more, the reference first");
+  if (count > MAX_RUNGS + 1)
+    return fail(error, "compare takes up to %d distorted videos at once", MAX_RUNGS);
+  guint piped = 0;
+  for (guint i = 0; i < count; i++)
+    piped += g_str_equal(files[i], "-");
+  return piped < 2 || fail(error, "Only one of the videos can come from standard input");
+}
+
+static gboolean check_numbers(const Gates *gates, double offset, GError **error) {
+  if (isnan(gates->min_psnr) || isnan(gates->min_frame_psnr))
+    return fail(error, "--min-%spsnr takes a number", isnan(gates->min_psnr) ? "" : "frame-");
+  if (gates->min_ssim != NO_NUMBER && !(fabs(gates->min_ssim) <= 1))
+    return fail(error, "--min-ssim takes a number up to 1, such as 0.95");
+  if (gates->max_unpaired < 0 && gates->max_unpaired != NO_COUNT)
     return fail(error, "--max-unpaired takes a count, from 0");
-  return comparison->offset == NO_NUMBER || fabs(comparison->offset) <= LONGEST_OFFSET_SECONDS ||
+  return offset == NO_NUMBER || fabs(offset) <= LONGEST_OFFSET_SECONDS ||
          fail(error, "--offset takes up to %d seconds either way", LONGEST_OFFSET_SECONDS);
 }
 
 int compare_command(char ***arguments, GError **error) {
-  g_auto(Comparison)
-      comparison = {.offset = NO_NUMBER, .min_psnr = NO_NUMBER, .max_unpaired = NO_COUNT};
-  converter_init(&comparison.converter);
+  g_auto(Outputs) outputs = {0};
   g_auto(Settings) settings = {
       .elements = (const char *const[]){"npperror", NULL},
-      .withheld = (const char *const[]){"reference", NULL},
+      .withheld = (const char *const[]){"reference", "similarity", NULL},
   };
   g_auto(GStrv) files = NULL;
+  g_auto(Ladder) ladder = {&outputs};
+  Gates gates = {NO_NUMBER, NO_NUMBER, NO_NUMBER, NO_COUNT};
+  double offset = NO_NUMBER;
   const GOptionEntry entries[] = {
-      OUTPUTS_OPTIONS(comparison.outputs),
-      {"min-psnr", 0, 0, G_OPTION_ARG_DOUBLE, &comparison.min_psnr,
+      OUTPUTS_OPTIONS(outputs),
+      {"ms-ssim", 0, 0, G_OPTION_ARG_NONE, &ladder.has_ms_ssim, "Measure the MS-SSIM of luma too"},
+      {"min-psnr", 0, 0, G_OPTION_ARG_DOUBLE, &gates.min_psnr,
        "Exit with 1 if the PSNR over all planes and pairs is lower", "DB"},
-      {"max-unpaired", 0, 0, G_OPTION_ARG_INT, &comparison.max_unpaired,
+      {"min-frame-psnr", 0, 0, G_OPTION_ARG_DOUBLE, &gates.min_frame_psnr,
+       "Exit with 1 if the PSNR over all planes of any one pair is lower", "DB"},
+      {"min-ssim", 0, 0, G_OPTION_ARG_DOUBLE, &gates.min_ssim,
+       "Exit with 1 if the SSIM over all planes and pairs is lower", "0..1"},
+      {"max-unpaired", 0, 0, G_OPTION_ARG_INT, &gates.max_unpaired,
        "Exit with 1 if more frames have no partner", "COUNT"},
-      {"offset", 0, 0, G_OPTION_ARG_DOUBLE, &comparison.offset,
+      {"offset", 0, 0, G_OPTION_ARG_DOUBLE, &offset,
        "How far into the reference the distorted video begins; unset to find it from the pictures",
        "SECONDS"},
+      VIDEO_DECODERS_OPTION(ladder.n_decoders),
       {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files},
       {0},
   };
-  if (settings_parse_arguments(&settings, "REFERENCE DISTORTED",
-                               "Measures how far a video is from its reference.", entries,
-                               arguments, error) &&
-      check_arguments(&comparison, files, error) &&
-      compare(&comparison, files, settings.values, error))
-    return judge(&comparison, error);
-  outputs_reword(&comparison.outputs, *error);
+  if (!settings_parse_arguments(&settings, "REFERENCE DISTORTED...",
+                                "Measures how far videos are from their reference.", entries,
+                                arguments, error) ||
+      !check_files(files, error) || !check_numbers(&gates, offset, error))
+    return EXIT_TROUBLE;
+  ladder.settings = settings.values;
+  ladder.needs_ssim = gates.min_ssim != NO_NUMBER;
+  ladder.offset_is_told = offset != NO_NUMBER;
+  ladder.offset = ladder.offset_is_told ? llround(offset * GST_SECOND) : 0;
+  if (compare(&ladder, &gates, files, error))
+    return judge(&gates, &ladder, error);
+  outputs_reword(&outputs, *error);
   return EXIT_TROUBLE;
 }

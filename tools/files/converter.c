@@ -3,33 +3,44 @@
 #include "tools/files/matrix.h"
 #include "tools/files/plane.h"
 #include "tools/files/upright.h"
+#include "tools/reader/nvdec.h"
 
 /* A video that changes its size all the time is not told size by size. */
 #define MAX_SENTENCES 16
 
-void converter_init(Converter *converter) {
-  *converter = (Converter){.sentences = g_ptr_array_new_with_free_func(g_free)};
+struct Converter {
+  Scaler turners[2], unpackers[2], resampler, packer;
+  NvdecPool *uploads;
+  GPtrArray *sentences; /* of the pair at hand */
+};
+
+Converter *converter_new(void) {
+  return g_new0(Converter, 1);
 }
 
-void converter_clear(Converter *converter) {
+void converter_free(Converter *converter) {
   for (size_t i = 0; i < 2; i++) {
     scaler_clear(&converter->turners[i]);
     scaler_clear(&converter->unpackers[i]);
   }
   scaler_clear(&converter->resampler);
   scaler_clear(&converter->packer);
-  g_clear_pointer(&converter->sentences, g_ptr_array_unref);
+  g_clear_pointer(&converter->uploads, nvdec_pool_free);
+  g_free(converter);
+}
+
+void converter_merge_sentences(GPtrArray *all, const GPtrArray *sentences) {
+  for (guint i = 0; i < sentences->len && all->len < MAX_SENTENCES; i++)
+    if (!g_ptr_array_find_with_equal_func(all, sentences->pdata[i], g_str_equal, NULL))
+      g_ptr_array_add(all, g_strdup(sentences->pdata[i]));
 }
 
 /* Returns TRUE, for "there was something to tell". */
 static gboolean G_GNUC_PRINTF(2, 3) tell(Converter *converter, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+  g_ptr_array_add(converter->sentences, g_strdup_vprintf(format, arguments));
   va_end(arguments);
-  if (converter->sentences->len < MAX_SENTENCES &&
-      !g_ptr_array_find_with_equal_func(converter->sentences, sentence, g_str_equal, NULL))
-    g_ptr_array_add(converter->sentences, g_steal_pointer(&sentence));
   return TRUE;
 }
 
@@ -130,21 +141,33 @@ static gboolean change_samples(Converter *converter, Frame *frame, const AVFrame
          (!rematrixes || matrix_convert(frame, like->colorspace, error));
 }
 
+/* A pair is measured where its distorted frame is, and a reference can only be brought to the GPU.
+ */
 static gboolean match_layouts(Converter *converter, Frame *reference, Frame *distorted,
                               GError **error) {
+  if (reference->on_gpu && !distorted->on_gpu)
+    return scaler_repack(&converter->packer, distorted, reference->picture->format, error) &&
+           nvdec_upload(&converter->uploads, distorted, error);
   if (reference->picture->format == distorted->picture->format)
     return TRUE;
-  if (reference->on_gpu || distorted->on_gpu) {
-    const Frame *kept = distorted->on_gpu ? distorted : reference;
-    return scaler_repack(&converter->packer, kept == distorted ? reference : distorted,
-                         kept->picture->format, error);
-  }
+  if (distorted->on_gpu)
+    return scaler_repack(&converter->packer, reference, distorted->picture->format, error);
   enum AVPixelFormat planar = planar_of(reference->picture->format);
   return scaler_repack(&converter->unpackers[0], reference, planar, error) &&
          scaler_repack(&converter->packer, distorted, planar, error);
 }
 
-gboolean converter_match(Converter *converter, Frame *reference, Frame *distorted, GError **error) {
+gboolean converter_may_take_time(const Frame *reference, const Frame *distorted) {
+  Shape wanted = shape_of(reference->picture);
+  Shape own = shape_of(distorted->picture);
+  if (!matrix_differs(own.matrix, wanted.matrix))
+    own.matrix = wanted.matrix;
+  return reference->turn || distorted->turn || !shape_equal(own, wanted);
+}
+
+gboolean converter_match(Converter *converter, Frame *reference, Frame *distorted,
+                         GPtrArray *sentences, GError **error) {
+  converter->sentences = sentences;
   return turn(converter, &converter->turners[0], reference, "reference", error) &&
          turn(converter, &converter->turners[1], distorted, "distorted video", error) &&
          change_samples(converter, distorted, reference->picture, error) &&

@@ -13,8 +13,6 @@
 #include "tools/common/identity.h"
 #include "tools/common/text.h"
 
-#define MAX_DRAFTS 4
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 static const Draft *_Atomic open_drafts[MAX_DRAFTS];
@@ -67,13 +65,26 @@ gboolean draft_is_descriptor(const char *name) {
          g_str_has_prefix(name, "/proc/self/fd/");
 }
 
+gboolean draft_is_stream(const char *name) {
+  struct stat status;
+  return draft_is_descriptor(name) ||
+         (stat(name, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+gboolean draft_start_over(const Draft *draft, GError **error) {
+  if (!draft->folder)
+    return TRUE;
+  unlink(draft->path);
+  return !draft->appends || !gst_npp_log_is_csv(draft->name) || copy_header(draft, error);
+}
+
 gboolean draft_open(Draft *draft, const char *name, gboolean appends, GError **error) {
   *draft = (Draft){g_strdup(name), .appends = appends};
   struct stat status;
   gboolean exists = name && stat(name, &status) == 0;
   if (exists && S_ISDIR(status.st_mode))
     return fail(error, "%s: This is a folder", name);
-  if (!name || draft_is_descriptor(name) || (exists && !S_ISREG(status.st_mode))) {
+  if (!name || draft_is_stream(name)) {
     draft->path = g_strdup(name);
     return TRUE;
   }
@@ -88,7 +99,13 @@ gboolean draft_open(Draft *draft, const char *name, gboolean appends, GError **e
   draft->folder = g_steal_pointer(&folder);
   swap_open_draft(NULL, draft);
   catch_signals();
-  return !appends || !gst_npp_log_is_csv(draft->name) || copy_header(draft, error);
+  return draft_start_over(draft, error);
+}
+
+gboolean draft_lacks_column(const Draft *draft, const char *word) {
+  g_autofree char *header = NULL;
+  return draft->folder && g_file_get_contents(draft->path, &header, NULL, NULL) &&
+         !strstr(header, word);
 }
 
 static gboolean replace(const Draft *draft) {

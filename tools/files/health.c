@@ -66,6 +66,20 @@ gboolean health_add(Health *health, const GstStructure *result, Plot *plot, GErr
   return !health->log || write_line(health, result, values, error);
 }
 
+void health_describe(const Health *health, GstStructure *object) {
+  g_autoptr(GstStructure) all = gst_structure_new_empty("health");
+  for (size_t i = 0; i < HEALTH_FIGURES; i++) {
+    if (health->figures[i].frames == 0)
+      continue;
+    g_autoptr(GstStructure) figure =
+        gst_structure_new("figure", "lowest", G_TYPE_DOUBLE, health->figures[i].lowest, "mean",
+                          G_TYPE_DOUBLE, health->figures[i].sum / (double)health->figures[i].frames,
+                          "highest", G_TYPE_DOUBLE, health->figures[i].highest, NULL);
+    gst_structure_set(all, figures[i].name, GST_TYPE_STRUCTURE, figure, NULL);
+  }
+  gst_structure_set(object, "health", GST_TYPE_STRUCTURE, all, NULL);
+}
+
 void health_print(const Health *health, GstElement *watch) {
   printf("\n%-15s%9s%9s%9s  Event\n", "Health", "lowest", "mean", "highest");
   for (size_t i = 0; i < HEALTH_FIGURES; i++) {

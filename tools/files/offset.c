@@ -1,9 +1,6 @@
 #include "tools/files/offset.h"
 
-#include <libavutil/imgutils.h>
-
 #include "tools/files/thumbnail.h"
-#include "tools/reader/input.h"
 
 /* With a margin, since 60 frames at 29.97 a second are a little over 2 s. */
 #define LONGEST_OFFSET ((gint64)(2010 * GST_MSECOND))
@@ -14,10 +11,6 @@
 #define LEAST_FRAMES 5
 /* Distances below that of a twentieth of an 8-bit code value are all the same. */
 #define LEAST_DISTANCE (1.0 / (20 * 255) / (20 * 255))
-/* Frames are kept for the comparison up to this size. Past it, a file is opened again afterwards,
- * and the search in a pipe ends. */
-#define KEPT_OF_FILE ((size_t)256 << 20)
-#define KEPT_OF_PIPE ((size_t)2 << 30)
 
 /* How much of the videos is looked at, until something is clear. Nearly always they are in step,
  * which the first few frames show. A still opening takes longer. */
@@ -25,56 +18,55 @@ static const gint64 looks[] = {300 * GST_MSECOND, GST_SECOND, 4 * GST_SECOND, 8 
                                16 * GST_SECOND};
 
 typedef struct {
-  Moment moment;
+  guint64 index;
+  Moment moment; /* by its time */
   Thumbnail thumbnail;
 } Glimpse;
 
-typedef struct {
-  Video *video;
-  GstClockTime period;
-  GArray *glimpses;
-  Scaler scaler;
-  size_t bytes;
-  gboolean has_dropped, has_ended;
-} Scout;
+gboolean scout_see(Scout *scout, const Frame *frame, GError **error) {
+  if (scout->has_ended)
+    return TRUE;
+  Glimpse glimpse = {frame->index, moment_of(frame, 0)};
+  if (!thumbnail_make(&glimpse.thumbnail, &scout->scaler, frame, error))
+    return FALSE;
+  if (!scout->glimpses)
+    scout->glimpses = g_array_new(FALSE, FALSE, sizeof(Glimpse));
+  scout->has_ended = g_array_append_val(scout->glimpses, glimpse)->len == MAX_GLIMPSES;
+  return TRUE;
+}
 
-static void scout_clear(Scout *scout) {
-  g_array_unref(scout->glimpses);
+void scout_clear(Scout *scout) {
+  g_clear_pointer(&scout->glimpses, g_array_unref);
   scaler_clear(&scout->scaler);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scout, scout_clear)
+/* A scout's glimpses up to a time, so that a look does not depend on how far each video was read.
+ */
+typedef struct {
+  const Glimpse *glimpses;
+  guint count;
+  GstClockTime period;
+  gboolean is_all; /* that there will be */
+} Opening;
 
-static const Glimpse *glimpse_of(const Scout *scout, guint index) {
-  return &g_array_index(scout->glimpses, Glimpse, index);
+static Moment moment_in(const Opening *opening, guint index) {
+  const Glimpse *glimpse = &opening->glimpses[index];
+  return opening->period ? moment_of(&(Frame){.index = glimpse->index}, opening->period)
+                         : glimpse->moment;
 }
 
-static gboolean has_seen(const Scout *scout, gint64 time) {
-  guint count = scout->glimpses->len;
-  return scout->has_ended ||
-         (count > LEAST_FRAMES + 2 && glimpse_of(scout, count - 1)->moment.at >= time);
-}
-
-static gboolean look_until(Scout *scout, gint64 time, GError **error) {
-  Video *video = scout->video;
-  gboolean is_repeatable = input_is_repeatable(video->name);
-  while (!has_seen(scout, time)) {
-    const Frame *frame = video_peek(video, scout->has_dropped ? 0 : scout->glimpses->len, error);
-    scout->has_ended = !frame || scout->glimpses->len == MAX_GLIMPSES ||
-                       (!is_repeatable && scout->bytes > KEPT_OF_PIPE);
-    if (scout->has_ended)
-      break;
-    Glimpse glimpse = {moment_of(frame, scout->period)};
-    if (!thumbnail_make(&glimpse.thumbnail, &scout->scaler, frame, error))
-      break;
-    g_array_append_val(scout->glimpses, glimpse);
-    const AVFrame *picture = frame->picture;
-    scout->bytes += av_image_get_buffer_size(picture->format, picture->width, picture->height, 1);
-    scout->has_dropped = is_repeatable && scout->bytes > KEPT_OF_FILE;
-    while (scout->has_dropped && video->ahead.length > 0)
-      frame_free(video_take(video, NULL));
-  }
-  return !*error;
+/* FALSE if the scout has not got that far. */
+static gboolean find_opening(const Scout *scout, GstClockTime period, gint64 time,
+                             Opening *opening) {
+  if (!scout->glimpses)
+    return FALSE;
+  *opening = (Opening){&g_array_index(scout->glimpses, Glimpse, 0), scout->glimpses->len, period};
+  guint last = LEAST_FRAMES + 2;
+  while (last < opening->count && moment_in(opening, last).at < time)
+    last++;
+  opening->is_all = last >= opening->count;
+  opening->count = MIN(last + 1, opening->count);
+  return !opening->is_all || scout->has_ended;
 }
 
 /* For each distorted frame, the distance from the reference that a viewer would have in its place
@@ -84,28 +76,27 @@ typedef struct {
   double values[MAX_GLIMPSES];
 } Distances;
 
-static const Thumbnail *thumbnail_at(const Scout *scout, gint64 at, guint *nearest) {
-  while (*nearest + 1 < scout->glimpses->len &&
-         ABS(glimpse_of(scout, *nearest + 1)->moment.at - at) <=
-             ABS(glimpse_of(scout, *nearest)->moment.at - at))
+/* Midway between two frames the earlier one is still on the screen. */
+static const Thumbnail *thumbnail_at(const Opening *opening, gint64 at, guint *nearest) {
+  while (*nearest + 1 < opening->count &&
+         moment_in(opening, *nearest + 1).at - at < at - moment_in(opening, *nearest).at)
     ++*nearest;
-  const Glimpse *glimpse = glimpse_of(scout, *nearest);
-  return ABS(glimpse->moment.at - at) <= glimpse->moment.duration / 2 ? &glimpse->thumbnail : NULL;
+  Moment moment = moment_in(opening, *nearest);
+  return ABS(moment.at - at) <= moment.duration / 2 ? &opening->glimpses[*nearest].thumbnail : NULL;
 }
 
 /* What differs in every pair alike, such as a logo or a scaler's blur, says nothing of time. */
-static Distances measure(const Scout *reference, const Scout *distorted, gint64 offset) {
-  Distances distances = {distorted->glimpses->len};
+static Distances measure(const Opening *reference, const Opening *distorted, gint64 offset) {
+  Distances distances = {distorted->count};
   const Thumbnail *partners[MAX_GLIMPSES];
   Thumbnail usual = {0};
   for (guint i = 0, nearest = 0, n_pairs = 0; i < distances.count; i++) {
-    const Glimpse *glimpse = glimpse_of(distorted, i);
-    partners[i] = thumbnail_at(reference, glimpse->moment.at + offset, &nearest);
+    partners[i] = thumbnail_at(reference, moment_in(distorted, i).at + offset, &nearest);
     if (partners[i])
-      thumbnail_average(&usual, ++n_pairs, &glimpse->thumbnail, partners[i]);
+      thumbnail_average(&usual, ++n_pairs, &distorted->glimpses[i].thumbnail, partners[i]);
   }
   for (guint i = 0; i < distances.count; i++) {
-    const Thumbnail *own = &glimpse_of(distorted, i)->thumbnail;
+    const Thumbnail *own = &distorted->glimpses[i].thumbnail;
     distances.values[i] =
         partners[i] ? LEAST_DISTANCE + thumbnail_distance(own, partners[i], &usual) : -1;
   }
@@ -129,7 +120,7 @@ static double advantage(const Distances *own, const Distances *rival) {
 }
 
 /* Whether the match is lost `step` to either side, as it is only where something moves. */
-static gboolean is_sharp(const Scout *reference, const Scout *distorted, gint64 offset,
+static gboolean is_sharp(const Opening *reference, const Opening *distorted, gint64 offset,
                          gint64 step) {
   Distances own = measure(reference, distorted, offset);
   Distances earlier = measure(reference, distorted, offset - step);
@@ -143,12 +134,12 @@ static int by_size(gconstpointer a, gconstpointer b) {
 }
 
 /* Those that line the first frame of either video up with a frame of the other, smallest first. */
-static GArray *list_offsets(const Scout *reference, const Scout *distorted) {
+static GArray *list_offsets(const Opening *reference, const Opening *distorted) {
   GArray *offsets = g_array_new(FALSE, FALSE, sizeof(gint64));
   for (int sign = 1; sign >= -1; sign -= 2) {
-    const Scout *scout = sign > 0 ? reference : distorted;
-    for (guint i = 1; i < scout->glimpses->len; i++) {
-      gint64 offset = sign * glimpse_of(scout, i)->moment.at;
+    const Opening *opening = sign > 0 ? reference : distorted;
+    for (guint i = 1; i < opening->count; i++) {
+      gint64 offset = sign * moment_in(opening, i).at;
       if (ABS(offset) <= LONGEST_OFFSET)
         g_array_append_val(offsets, offset);
     }
@@ -158,7 +149,7 @@ static GArray *list_offsets(const Scout *reference, const Scout *distorted) {
 }
 
 /* 0 unless another offset is clearly better. In a picture that repeats, the smallest wins. */
-static gint64 search(const Scout *reference, const Scout *distorted, gint64 step) {
+static gint64 find_offset(const Opening *reference, const Opening *distorted, gint64 step) {
   g_autoptr(GArray) offsets = list_offsets(reference, distorted);
   Distances in_step = measure(reference, distorted, 0);
   Distances best = in_step;
@@ -175,21 +166,21 @@ static gint64 search(const Scout *reference, const Scout *distorted, gint64 step
   return found;
 }
 
-gboolean offset_find(Pairs *pairs, GError **error) {
-  g_auto(Scout) reference = {pairs->reference, pairs->period, g_array_new(0, 0, sizeof(Glimpse))};
-  g_auto(Scout) distorted = {pairs->distorted, pairs->period, g_array_new(0, 0, sizeof(Glimpse))};
-  for (size_t i = 0; i < G_N_ELEMENTS(looks) && pairs->offset == 0; i++) {
-    if (!look_until(&reference, looks[i], error) || !look_until(&distorted, looks[i], error))
-      return FALSE;
-    guint count = reference.glimpses->len;
-    gint64 step = count > 1 ? glimpse_of(&reference, count - 1)->moment.at / (count - 1) : 0;
-    if (step == 0 || is_sharp(&reference, &distorted, 0, step))
-      break;
-    if (looks[i] > LONGEST_OFFSET)
-      pairs->offset = search(&reference, &distorted, step);
-    if (looks[i] > LONGEST_OFFSET && reference.has_ended && distorted.has_ended)
-      break;
-  }
-  return (!reference.has_dropped || video_reopen(pairs->reference, error)) &&
-         (!distorted.has_dropped || video_reopen(pairs->distorted, error));
+static void look(Search *search, const Opening *reference, const Opening *distorted) {
+  gboolean sees_all_offsets = looks[search->n_looks++] > LONGEST_OFFSET;
+  guint last = reference->count - 1;
+  gint64 step = last ? moment_in(reference, last).at / last : 0;
+  gboolean is_in_step = step == 0 || is_sharp(reference, distorted, 0, step);
+  if (!is_in_step && sees_all_offsets)
+    search->offset = find_offset(reference, distorted, step);
+  search->is_settled = is_in_step || search->offset || search->n_looks == G_N_ELEMENTS(looks) ||
+                       (sees_all_offsets && reference->is_all && distorted->is_all);
+}
+
+void search_advance(Search *search, const Scout *reference, const Scout *distorted) {
+  Opening openings[2];
+  while (!search->is_settled &&
+         find_opening(reference, search->period, looks[search->n_looks], &openings[0]) &&
+         find_opening(distorted, search->period, looks[search->n_looks], &openings[1]))
+    look(search, &openings[0], &openings[1]);
 }

@@ -1,4 +1,4 @@
-/* One pass of a video through elements: their messages, and the progress bar. */
+/* One pass of a video through elements, and their messages. */
 #pragma once
 
 #include "tools/common/pipeline.h"
@@ -7,10 +7,6 @@
 typedef struct {
   GstElement *pipeline;
   GstPad *drain;
-  GHashTable *warnings; /* those already shown */
-  gboolean draws;
-  GstClockTime length;
-  gint64 started, drawn; /* the monotonic clock */
 } Run;
 
 /* Elements are then added to `pipeline`. */
@@ -18,10 +14,8 @@ void run_init(Run *run, ResultHandler handler, gpointer data);
 /* Stops the pipeline, and with it every call of its handler. */
 void run_clear(Run *run);
 
-/* Plays the pipeline, which ends with `last`. There is a progress bar if `may_draw` and standard
- * error is a terminal. `length` may be NONE. */
-gboolean run_start(Run *run, GstElement *last, GstClockTime length, gboolean may_draw,
-                   GError **error);
+/* Plays the pipeline, which ends with `last`. */
+gboolean run_start(Run *run, GstElement *last, GError **error);
 
 /* Shows new warnings, and fails with the first error of an element. */
 gboolean run_check(Run *run, GError **error);

@@ -1,5 +1,7 @@
 #include "tools/files/video.h"
 
+#include <libavutil/imgutils.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "tools/common/text.h"
@@ -8,10 +10,12 @@
 #include "tools/reader/input.h"
 
 #define LISTED_CHANGES 5
+#define MOST_KEPT ((size_t)2 << 30)
+#define MOST_DECODERS 64
 
 static gboolean start(Video *video, GError **error) {
   video->shown = input_show(video->name);
-  video->reader = reader_open(video->name, video->use_nvdec, error);
+  video->reader = reader_open_as(video->name, video->decoding, error);
   if (!video->reader) {
     g_prefix_error(error, "%s: ", video->shown);
     return FALSE;
@@ -29,13 +33,18 @@ static gboolean start(Video *video, GError **error) {
   return TRUE;
 }
 
-gboolean video_open(Video *video, const char *name, gboolean use_nvdec, GError **error) {
-  *video = (Video){name, use_nvdec};
+gboolean video_open(Video *video, const char *name, Decoding decoding, GError **error) {
+  *video = (Video){name, decoding};
+  if (decoding.n_decoders < 0 || decoding.n_decoders > MOST_DECODERS)
+    return fail(error, "--decoders takes a count from 0 to %d", MOST_DECODERS);
   return start(video, error);
 }
 
 void video_clear(Video *video) {
+  video_stop_keeping(video);
   g_queue_clear_full(&video->ahead, (GDestroyNotify)frame_free);
+  if (video->is_finished)
+    g_clear_pointer(&video->reader, reader_leave);
   g_clear_pointer(&video->reader, reader_free);
   g_clear_pointer(&video->first, frame_free);
   g_clear_pointer(&video->shown, g_free);
@@ -44,9 +53,32 @@ void video_clear(Video *video) {
     g_string_free(g_steal_pointer(&video->changes), TRUE);
 }
 
-gboolean video_reopen(Video *video, GError **error) {
-  video_clear(video);
-  return start(video, error);
+void video_keep(Video *video) {
+  video->keeps = !input_is_repeatable(video->name);
+}
+
+gboolean video_is_full(const Video *video) {
+  return video->bytes_kept > MOST_KEPT;
+}
+
+void video_stop_keeping(Video *video) {
+  g_queue_clear_full(&video->kept, (GDestroyNotify)frame_free);
+  video->keeps = FALSE;
+  video->bytes_kept = 0;
+}
+
+gboolean video_rewind(Video *video, GError **error) {
+  if (!video->keeps) {
+    video_clear(video);
+    return start(video, error);
+  }
+  for (Frame *frame; (frame = g_queue_pop_tail(&video->kept));)
+    g_queue_push_head(&video->ahead, frame);
+  video_stop_keeping(video);
+  video->shape = shape_of(video->first->picture);
+  video->n_changes = 0;
+  g_string_truncate(video->changes, 0);
+  return TRUE;
 }
 
 static Frame *read_frame(Video *video, GError **error) {
@@ -90,18 +122,33 @@ static void note_change(Video *video, const Frame *frame) {
 
 Frame *video_take(Video *video, GError **error) {
   const Frame *frame = video_peek(video, 0, error);
-  if (frame)
-    note_change(video, frame);
+  if (!frame)
+    return NULL;
+  note_change(video, frame);
+  video->end = frame->time + frame->duration;
+  if (video->keeps) {
+    const AVFrame *picture = frame->picture;
+    g_queue_push_tail(&video->kept, frame_copy(frame));
+    video->bytes_kept +=
+        av_image_get_buffer_size(picture->format, picture->width, picture->height, 1);
+  }
   return g_queue_pop_head(&video->ahead);
 }
 
 GPtrArray *video_finish(Video *video) {
+  video->is_finished = TRUE;
   video->damage = reader_describe_damage(video->reader);
   return reader_get_paths(video->reader);
 }
 
 gboolean video_check_whole(const Video *video, GError **error) {
   return !video->damage || fail(error, "%s: It %s", video->shown, video->damage);
+}
+
+double video_get_bit_rate(const Video *video) {
+  return video->film.is_images || video->end == 0
+             ? NAN
+             : 8 * (double)reader_get_bytes(video->reader) / seconds_of((gint64)video->end);
 }
 
 void video_print(const Video *video, const char *label) {
@@ -126,4 +173,29 @@ void video_print(const Video *video, const char *label) {
 void video_print_backend(const GstStructure *result) {
   printf("%-10s %s, on frames in %s memory\n", "Backend",
          gst_structure_get_string(result, "backend"), gst_structure_get_string(result, "memory"));
+}
+
+GstStructure *video_describe(const Video *video) {
+  const AVFrame *picture = video->first->picture;
+  g_autofree char *name = g_utf8_make_valid(video->shown, -1);
+  GstStructure *object = gst_structure_new(
+      "video", "file", G_TYPE_STRING, name, "format", G_TYPE_STRING,
+      format_get_name(picture->format), "width", G_TYPE_INT, picture->width, "height", G_TYPE_INT,
+      picture->height, "decoder", G_TYPE_STRING, video->film.decoder, "bytes", G_TYPE_UINT64,
+      reader_get_bytes(video->reader), "damaged", G_TYPE_BOOLEAN, video->damage != NULL, NULL);
+  if (!video->film.is_images)
+    gst_structure_set(object, "frame-rate", G_TYPE_DOUBLE, av_q2d(video->film.rate), "duration",
+                      G_TYPE_DOUBLE, seconds_of((gint64)video->end), "bit-rate", G_TYPE_DOUBLE,
+                      video_get_bit_rate(video), NULL);
+  if (video->damage) {
+    g_autofree char *damage = text_for_display(video->damage);
+    g_autofree char *sentence = g_strconcat("It ", damage, NULL);
+    gst_structure_set(object, "damage", G_TYPE_STRING, sentence, NULL);
+  }
+  return object;
+}
+
+void video_describe_backend(GstStructure *object, const GstStructure *result) {
+  gst_structure_set_value(object, "backend", gst_structure_get_value(result, "backend"));
+  gst_structure_set_value(object, "memory", gst_structure_get_value(result, "memory"));
 }
