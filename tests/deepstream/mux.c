@@ -104,8 +104,10 @@ GstBuffer *mux_new_batch(guint capacity, GstClockTime timestamp) {
       gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, batch, sizeof batch->surfaces, 0,
                                   sizeof batch->surfaces, batch, free_batch);
   GST_BUFFER_PTS(buffer) = timestamp;
-  gst_buffer_add_nvds_meta(buffer, nvds_create_batch_meta(capacity), NULL,
-                           nvds_batch_meta_copy_func, nvds_batch_meta_release_func)
+  NvDsBatchMeta *meta = nvds_create_batch_meta(capacity);
+  meta->max_frames_in_batch = capacity;
+  gst_buffer_add_nvds_meta(buffer, meta, NULL, nvds_batch_meta_copy_func,
+                           nvds_batch_meta_release_func)
       ->meta_type = NVDS_BATCH_GST_META;
   return buffer;
 }

@@ -4,7 +4,6 @@
 
 NvDsBatchMeta *nvds_create_batch_meta(guint capacity) {
   NvDsBatchMeta *batch = g_new0(NvDsBatchMeta, 1);
-  batch->max_frames_in_batch = capacity;
   g_rec_mutex_init(&batch->meta_mutex);
   return batch;
 }
@@ -35,6 +34,7 @@ static gpointer copy_object(gconstpointer object, gpointer unused) {
 gpointer nvds_batch_meta_copy_func(gpointer meta, gpointer unused) {
   const NvDsBatchMeta *batch = ((NvDsMeta *)meta)->meta_data;
   NvDsBatchMeta *copy = nvds_create_batch_meta(batch->max_frames_in_batch);
+  copy->max_frames_in_batch = batch->max_frames_in_batch;
   for (const GList *each = batch->frame_meta_list; each; each = each->next) {
     NvDsFrameMeta *frame = g_memdup2(each->data, sizeof *frame);
     frame->obj_meta_list = g_list_copy_deep(frame->obj_meta_list, copy_object, NULL);

@@ -60,8 +60,11 @@ int NvBufSurfaceCreate(NvBufSurface **surfaces, uint32_t count, NvBufSurfaceCrea
     list[i].dataPtr =
         nppstats_alloc(get_engine(), memory_of(wanted->memType), list[i].dataSize, NULL);
   }
-  *surfaces =
-      g_memdup2(&(NvBufSurface){list, wanted->memType, 0, count, wanted->gpuId}, sizeof **surfaces);
+  *surfaces = g_memdup2(&(NvBufSurface){.surfaceList = list,
+                                        .memType = wanted->memType,
+                                        .batchSize = count,
+                                        .gpuId = wanted->gpuId},
+                        sizeof **surfaces);
   return 0;
 }
 
