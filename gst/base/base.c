@@ -363,10 +363,13 @@ static gboolean take_frames(Self *self, GstBuffer *buffer, const GstNppReference
   return is_taken;
 }
 
-/* GstBaseTransform marks its next output as the discontinuity, so that must be this buffer. */
+/* GstBaseTransform marks its next output as the discontinuity, so that must be this buffer.
+ * DeepStream's pools have no buffers to spare: holding two halved nvv4l2decoder's speed. */
 static gboolean may_hold(const Self *self, const GstBuffer *buffer) {
-  return self->stream.is_fed_from_file && gst_npp_queue_is_on_gpu(self->stream.queue) &&
-         !self->klass->adds_no_latency && !GST_BUFFER_IS_DISCONT(buffer);
+  const Stream *stream = &self->stream;
+  return stream->is_fed_from_file && gst_npp_queue_is_on_gpu(stream->queue) &&
+         !self->klass->adds_no_latency && !GST_BUFFER_IS_DISCONT(buffer) &&
+         !(gst_npp_caps_are_nvmm(&stream->info) && stream->settings->is_in_flight_automatic);
 }
 
 /* Puts the buffer in flight, or leaves it queued to pass unmeasured. */

@@ -250,7 +250,8 @@ gboolean gst_npp_settings_parse(GstNppSettings *settings, GstNppFields fields,
   settings->report.fields |= (settings->similarity & GST_NPP_SSIM ? GST_NPP_FIELDS_SSIM : 0) |
                              (settings->similarity & GST_NPP_MS_SSIM ? GST_NPP_FIELDS_MS_SSIM : 0);
   settings->meter.choice = choice ? *choice : choose(settings);
-  if (settings->meter.max_in_flight == 0)
+  settings->is_in_flight_automatic = settings->meter.max_in_flight == 0;
+  if (settings->is_in_flight_automatic)
     settings->meter.max_in_flight = AUTOMATIC_IN_FLIGHT;
   return TRUE;
 }

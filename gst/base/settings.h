@@ -12,6 +12,7 @@ typedef struct {
   GstNppReportSettings report;
   int device;
   guint similarity;
+  gboolean is_in_flight_automatic; /* once parsed */
   gboolean post_messages, attach_meta, append, region_histograms;
   GstClockTime interval, ref_timeout;
   GstNppPairingMode pairing;

@@ -138,6 +138,7 @@ static void push_batch(guint index, gpointer source) {
 
 static double time_element(const char *description, int path) {
   g_autoptr(GstElement) element = gst_object_ref_sink(gst_parse_launch(description, NULL));
+  g_object_set(element, "max-in-flight", path == PATH_CUDA_IN_FLIGHT ? 3 : 0, NULL);
   g_autoptr(GstBus) bus = gst_bus_new();
   gst_bus_set_sync_handler(bus, drop_message, NULL, NULL);
   gst_element_set_bus(element, bus);
@@ -171,13 +172,14 @@ int main(int argc, char **argv) {
       "nppstats",
       "nppsum detections=true region-format=bytes",
       "nppwatch",
+      "nppgate",
       NULL,
   };
   gst_init(&argc, &argv);
   if (!mux_has_gpu())
     return SKIPPED;
   make_batches();
-  printf("%-55s %9s %9s\n", "Microseconds a frame", "live", "in flight");
+  printf("%-55s %9s %9s\n", "Microseconds a frame", "default", "in flight");
   printf("%-55s %9.2f\n", "NPP's four calls, on luma", time_npp());
   for (const char *const *each = argc > 1 ? (const char *const *)argv + 1 : elements; *each; each++)
     printf("%-55s %9.2f %9.2f\n", *each, time_element(*each, PATH_CUDA),

@@ -95,8 +95,8 @@ GST_START_TEST(each_source_has_the_figures_that_it_has_alone) {
   const char *element = elements[__i__ % G_N_ELEMENTS(elements)];
   int round = __i__ / (int)G_N_ELEMENTS(elements);
   Trial trial = {g_rand_new_with_seed(__i__),
-                 rig_new(round % 2 ? PATH_CUDA_IN_FLIGHT : PATH_CUDA, "%s backend=%s", element,
-                         round == 2 ? "cpu" : "auto"),
+                 rig_new(round % 2 ? PATH_CUDA_IN_FLIGHT : PATH_CUDA,
+                         "%s backend=%s max-in-flight=3", element, round == 2 ? "cpu" : "auto"),
                  .memory = round == 3 ? NVBUF_MEM_CUDA_PINNED : NVBUF_MEM_CUDA_DEVICE};
   gst_harness_set_src_caps_str(trial.rig->frames.harness, BATCH_CAPS);
   for (guint source = 0; source < SOURCES; source++)
@@ -291,7 +291,8 @@ GST_END_TEST
 static gboolean fail_call(long nth, GstBuffer *const *batches) {
   void (*make_fail)(long, int, bool) = find_fake_control("fake_cuda_fail");
   const char *(*failed_call)(void) = find_fake_control("fake_cuda_failed_call");
-  g_autoptr(Rig) rig = rig_new(PATH_CUDA_IN_FLIGHT, "npperror backend=auto exclude=0,0,2,2");
+  g_autoptr(Rig) rig =
+      rig_new(PATH_CUDA_IN_FLIGHT, "npperror backend=auto max-in-flight=2 exclude=0,0,2,2");
   gst_harness_set_src_caps_str(rig->frames.harness, BATCH_CAPS);
   make_fail(nth, OUT_OF_MEMORY, false);
   GstFlowReturn flow = GST_FLOW_OK;

@@ -141,6 +141,16 @@ GST_START_TEST(a_tiled_batch_is_one_picture) {
 }
 GST_END_TEST
 
+GST_START_TEST(no_frame_of_a_file_is_kept_from_its_decoder) {
+  g_autoptr(Rig) rig = rig_new(PATH_CUDA_IN_FLIGHT, "nppsum");
+  gst_harness_set_src_caps_str(rig->frames.harness, SMALL_CAPS);
+  for (guint i = 1; i <= 4; i++) {
+    nvmm_push(&rig->frames, nvmm_flat_frame(64, 48, 1, i * FRAME_DURATION));
+    fail_unless_equals_int(gst_harness_buffers_received(rig->frames.harness), i);
+  }
+}
+GST_END_TEST
+
 static void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, every_format_and_kind_gives_the_figures_of_system_memory, 0,
                       2 * G_N_ELEMENTS(memories));
@@ -151,6 +161,7 @@ static void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, what_cannot_be_read_is_an_error_that_says_what_helps, 0,
                       G_N_ELEMENTS(refusals));
   tcase_add_test(tests, pixels_under_nvmm_caps_are_an_error);
+  tcase_add_test(tests, no_frame_of_a_file_is_kept_from_its_decoder);
   tcase_add_test(tests, a_tiled_batch_is_one_picture);
 }
 
