@@ -64,6 +64,16 @@ static inline Ahead share_below(Rows strip, size_t height, double before, double
                  (ptrdiff_t)(stride * share)};
 }
 
+/* For the same reason, the strip below a map's is fetched in one run, unless most of that would lie
+ * beside the map. */
+static inline StripAhead aim_below(Rows rows, size_t row_bytes, size_t height, ptrdiff_t vector) {
+  uintptr_t first = further_on(rows, height, 0).first;
+  if (rows.stride <= 0 || rows.stride >= 2 * (ptrdiff_t)row_bytes)
+    return (StripAhead){first, vector, rows.stride};
+  ptrdiff_t row_step = vector * rows.stride / (ptrdiff_t)row_bytes;
+  return (StripAhead){first, row_step * (ptrdiff_t)height, row_step};
+}
+
 /* Makes one long row of rows that follow each other without gaps, and says whether it did. */
 static inline bool join_rows(Block *block, size_t pixel_bytes) {
   size_t row_bytes = block->width * pixel_bytes;

@@ -80,6 +80,12 @@ typedef void AddTotals(const Format *format, const Block *block, NppStatsMeasure
  */
 typedef void CountValues(const Format *format, const Block *block, const Table *tables);
 
+/* What to fetch meanwhile: an address for each vector of each row of a strip. */
+typedef struct {
+  uintptr_t first;
+  ptrdiff_t column_step, row_step;
+} StripAhead;
+
 /* Up to MAP_STRIP_ROWS rows of a map, as samples with no regard to channels. A row is at least a
  * vector long. */
 typedef struct {
@@ -87,11 +93,7 @@ typedef struct {
   Rows others;           /* if given, the distances to these are measured */
   Rows mask, other_mask; /* a byte for each sample; a distance needs both */
   size_t width, height;
-  /* What to fetch meanwhile: an address for each vector of each row. */
-  struct {
-    uintptr_t first;
-    ptrdiff_t column_step, row_step;
-  } ahead;
+  StripAhead ahead;
 } Strip;
 
 /* What is gathered for each column of samples. A map has fewer than 2^16 rows and each term is
@@ -127,14 +129,6 @@ typedef void AddColumns(const Format *format, const Strip *strip, NppStatsMeasur
 typedef void FoldColumns(const uint32_t *columns, unsigned channels, const Span *spans,
                          size_t n_cells, bool is_max, uint64_t *cells);
 
-/* Four rows of one channel, from its first sample. */
-typedef struct {
-  Rows pixels, reference;
-  size_t blocks;
-  Ahead pixels_ahead, reference_ahead;
-  Rows spare; /* eight rows, with room for the channel's samples and a vector of blocks more */
-} BlockRow;
-
 typedef enum {
   BLOCK_PIXELS,
   BLOCK_REFERENCE,
@@ -143,17 +137,23 @@ typedef enum {
   BLOCK_SUMS,
 } BlockSum;
 
-/* An array for each BlockSum: of uint32_t up to MOST_NARROW_DEPTH, and else of double. */
+/* A row of SSIM's blocks in one channel. Each array has room for a vector of blocks more. */
 typedef struct {
-  uint8_t *first;
-  size_t pitch; /* bytes from one array to the next */
-} BlockSums;
+  Rows pixels, reference; /* from the channel's first sample */
+  size_t blocks;
+  StripAhead pixels_ahead, reference_ahead; /* by lines of the cache, not by vectors */
+  Rows spare;                               /* eight rows, for the channel's samples */
 
-/* These two may use up to a vector of entries past the end of each array. */
-typedef void SumBlocks(const Format *format, const BlockRow *row, BlockSums sums);
-/* Adds to `scores` those of the windows in two rows of blocks, where `kept` is all ones. */
-typedef void ScoreWindows(unsigned depth, SsimConstants constants, BlockSums upper, BlockSums lower,
-                          size_t windows, const uint32_t *kept, uint32_t *scores);
+  /* The sums of the row above, and where this row's go. They have an array for each BlockSum,
+   * `pitch` bytes apart: of uint32_t up to MOST_NARROW_DEPTH, and else of double. */
+  uint8_t *upper, *lower;
+  size_t pitch;
+  SsimConstants constants;
+  const uint32_t *kept; /* all ones for a window that counts */
+  uint32_t *scores;     /* to add to; NULL where there is no row above */
+} BlockRow;
+
+typedef void ScoreWindows(const Format *format, BlockRow row);
 
 /* The next three are MS-SSIM's, and may use this much past the end of a row of floats. */
 #define SCALE_PADDING_BYTES 256
@@ -178,7 +178,6 @@ typedef struct {
   bool counts_patches; /* and so wants 8-bit blocks of PATCH_ROWS rows or a multiple */
   AddColumns *add_columns;
   FoldColumns *fold_columns;
-  SumBlocks *sum_blocks;
   ScoreWindows *score_windows;
   ReadFloats *read_floats;
   HalveRows *halve_rows;

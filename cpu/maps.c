@@ -149,17 +149,6 @@ static Rows spread_mask(const MapRun *run, Rows mask, size_t height) {
   return run->sample_mask;
 }
 
-/* Memory is several times slower down a column than along its rows. So the strip below is fetched
- * in one run, unless most of that would lie beside the map. */
-static void aim_ahead(const MapRun *run, Rows rows, size_t height, Strip *strip) {
-  ptrdiff_t vector = run->kernels->vector_bytes;
-  ptrdiff_t row_bytes = (ptrdiff_t)(strip->width * run->format->sample_bytes);
-  bool in_one_run = rows.stride > 0 && rows.stride < 2 * row_bytes;
-  strip->ahead.first = further_on(rows, height, 0).first;
-  strip->ahead.row_step = in_one_run ? vector * rows.stride / row_bytes : rows.stride;
-  strip->ahead.column_step = in_one_run ? strip->ahead.row_step * (ptrdiff_t)height : vector;
-}
-
 /* `block` has the strip's rows, and its mask has a byte for each sample. */
 static void add_pass(const MapRun *run, const PassRun *pass, const Block *block) {
   const Format *format = run->format;
@@ -175,7 +164,9 @@ static void add_pass(const MapRun *run, const PassRun *pass, const Block *block)
   else if (kind->right || kind->down)
     strip.others = rows_at(block->pixels, kind->right * format->pixel_bytes, kind->down);
   strip.other_mask = rows_at(block->mask, kind->right * format->channels, kind->down);
-  aim_ahead(run, kind->to_reference ? block->reference : block->pixels, block->height, &strip);
+  strip.ahead =
+      aim_below(kind->to_reference ? block->reference : block->pixels,
+                strip.width * format->sample_bytes, block->height, run->kernels->vector_bytes);
   run->kernels->add_columns(format, &strip, pass->measure, pass->columns);
 }
 

@@ -8,10 +8,10 @@ typedef struct {
   SsimConstants constants;
   uint32_t blocks, windows; /* across */
   uint32_t *first_windows;  /* of each column of cells, and then their number */
-  Rows spare;
+  Rows spare;               /* whose stride is also the pitch of the sums */
 
   /* These have an entry for each column. Those in twos take the rows of blocks in turn. */
-  BlockSums sums[NPPSTATS_MAX_CHANNELS][2];
+  uint8_t *sums[NPPSTATS_MAX_CHANNELS][2];
   uint32_t *masked[2]; /* not 0 for a block with a masked sample */
   uint32_t *kept;      /* all ones for a window that counts */
   uint32_t *counts, *scores[NPPSTATS_MAX_CHANNELS];
@@ -36,7 +36,7 @@ static size_t lay_out(State *state, const Task *task, void *scratch) {
     unsigned channel = __builtin_ctz(channels);
     state->scores[channel] = take_room(&room, narrow);
     for (size_t turn = 0; turn < 2; turn++)
-      state->sums[channel][turn] = (BlockSums){take_room(&room, wide * BLOCK_SUMS), wide};
+      state->sums[channel][turn] = take_room(&room, wide * BLOCK_SUMS);
   }
   return room.used;
 }
@@ -108,16 +108,30 @@ static void fold_into_cells(const MapRun *run, size_t cell_row) {
 }
 
 /* Each channel fetches its share of the next strip. */
-static void sum_channel(const MapRun *run, const Block *strip, unsigned channel, size_t turn) {
+static StripAhead aim_for_channel(const MapRun *run, Rows rows, unsigned channel) {
+  size_t row_bytes = run->task->width * run->format->pixel_bytes;
+  StripAhead ahead = aim_below(rows, row_bytes, BLOCK_SIDE, LINE_BYTES);
+  ahead.first += ahead.column_step * (channel * row_bytes / run->format->channels / LINE_BYTES);
+  return ahead;
+}
+
+static void score_channel(const MapRun *run, const Block *strip, unsigned channel,
+                          size_t block_row) {
   const State *state = run->state;
   size_t offset = (size_t)channel * run->format->sample_bytes;
-  const BlockRow row = {rows_at(strip->pixels, offset, 0),
-                        rows_at(strip->reference, offset, 0),
-                        state->blocks,
-                        further_on(strip->pixels, BLOCK_SIDE, offset * strip->width),
-                        further_on(strip->reference, BLOCK_SIDE, offset * strip->width),
-                        state->spare};
-  run->kernels->sum_blocks(run->format, &row, state->sums[channel][turn]);
+  const BlockRow row = {.pixels = rows_at(strip->pixels, offset, 0),
+                        .reference = rows_at(strip->reference, offset, 0),
+                        .blocks = state->blocks,
+                        .pixels_ahead = aim_for_channel(run, strip->pixels, channel),
+                        .reference_ahead = aim_for_channel(run, strip->reference, channel),
+                        .spare = state->spare,
+                        .upper = state->sums[channel][1 - block_row % 2],
+                        .lower = state->sums[channel][block_row % 2],
+                        .pitch = state->spare.stride,
+                        .constants = state->constants,
+                        .kept = state->kept,
+                        .scores = block_row ? state->scores[channel] : NULL};
+  run->kernels->score_windows(run->format, row);
 }
 
 void nppstats_ssim_run_strip(MapRun *run) {
@@ -131,14 +145,8 @@ void nppstats_ssim_run_strip(MapRun *run) {
     find_masked_blocks(state->masked[block_row % 2], strip.mask, state->blocks);
   if (strip.mask.first && block_row > 0)
     keep_unmasked_windows(state);
-  for (unsigned channels = task->map->channels; channels; channels &= channels - 1) {
-    unsigned channel = __builtin_ctz(channels);
-    sum_channel(run, &strip, channel, block_row % 2);
-    if (block_row > 0)
-      run->kernels->score_windows(run->format->depth, state->constants, state->sums[channel][0],
-                                  state->sums[channel][1], state->windows, state->kept,
-                                  state->scores[channel]);
-  }
+  for (unsigned channels = task->map->channels; channels; channels &= channels - 1)
+    score_channel(run, &strip, __builtin_ctz(channels), block_row);
   run->next_y += BLOCK_SIDE;
   if (block_row == 0)
     return;

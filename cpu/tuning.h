@@ -52,5 +52,8 @@
 #define GUIDE_CELLS_PER_BIN 16
 #define GUIDE_MOST_CELLS 65536
 
+/* Vectors of blocks by which the scores of SSIM follow their sums. At least one. */
+#define SSIM_LAG_VECTORS 3
+
 /* Windows of MS-SSIM that are scored at a time, so that their columns stay in the L1 cache. */
 #define GAUSSIAN_RUN 384

@@ -6,7 +6,6 @@ const Kernels PER_SET(kernels) = {
     .add_wide = PER_SET(add_wide),
     .add_columns = PER_SET(add_columns),
     .fold_columns = PER_SET(fold_columns),
-    .sum_blocks = PER_SET(sum_blocks),
     .score_windows = PER_SET(score_windows),
     .read_floats = PER_SET(read_floats),
     .halve_rows = PER_SET(halve_rows),

@@ -13,7 +13,6 @@ AddTotals PER_SET(add_narrow), PER_SET(add_wide);
 CountValues PER_SET(count_singly), PER_SET(count_patches), PER_SET(count_sliced);
 AddColumns PER_SET(add_columns);
 FoldColumns PER_SET(fold_columns);
-SumBlocks PER_SET(sum_blocks);
 ScoreWindows PER_SET(score_windows);
 ReadFloats PER_SET(read_floats);
 HalveRows PER_SET(halve_rows);

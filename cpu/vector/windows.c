@@ -32,12 +32,14 @@ static Rows pick(const Format *format, Rows from, size_t samples, Rows to) {
   return to;
 }
 
-/* ---- The sums of blocks ---- */
+/* ---- The sums of blocks ----
+ *
+ * Unrolled, the loops over a block's rows would run out of registers. */
 
 /* What the loops need, in registers. */
 typedef struct {
   Rows pixels, reference;
-  Ahead pixels_ahead, reference_ahead;
+  StripAhead pixels_ahead, reference_ahead;
   uint8_t *sums;
   size_t pitch;
   unsigned shift;
@@ -45,9 +47,16 @@ typedef struct {
   bool swap_bytes;
 } Reader;
 
-INLINE void fetch_ahead(const Reader *reader, size_t y, size_t offset) {
-  prefetch(ahead_of(reader->pixels_ahead, y) + offset);
-  prefetch(ahead_of(reader->reference_ahead, y) + offset);
+INLINE void fetch_rows(StripAhead ahead, size_t offset) {
+  for (size_t y = 0; y < BLOCK_SIDE; y++)
+    prefetch(ahead.first + offset / LINE_BYTES * ahead.column_step + y * ahead.row_step);
+}
+
+INLINE void fetch_ahead(const Reader *reader, size_t offset) {
+  if (offset % LINE_BYTES >= VECTOR_BYTES)
+    return;
+  fetch_rows(reader->pixels_ahead, offset);
+  fetch_rows(reader->reference_ahead, offset);
 }
 
 INLINE Words load_values(const Reader *reader, Rows rows, size_t y, size_t offset) {
@@ -57,54 +66,76 @@ INLINE Words load_values(const Reader *reader, Rows rows, size_t y, size_t offse
   return words >> reader->shift & reader->keep;
 }
 
-INLINE void store_sums(const Reader *reader, size_t offset, const void *vectors) {
-  for (BlockSum sum = 0; sum < BLOCK_SUMS; sum++)
-    memcpy(reader->sums + sum * reader->pitch + offset, (const Bytes *)vectors + sum, VECTOR_BYTES);
+INLINE void store(void *to, Lanes lanes) {
+  memcpy(to, &lanes, sizeof lanes);
 }
 
-/* A block is a lane wide. */
-INLINE void sum_byte_blocks(const Reader *reader, size_t block) {
-  Lanes sums[BLOCK_SUMS] = {{0}};
-  size_t offset = block * BLOCK_SIDE;
-  for (size_t y = 0; y < BLOCK_SIDE; y++) {
-    fetch_ahead(reader, y, offset);
-    Bytes a = load(row_of(reader->pixels, y) + offset);
-    Bytes b = load(row_of(reader->reference, y) + offset);
-    sums[BLOCK_PIXELS] += sum_bytes(a);
-    sums[BLOCK_REFERENCE] += sum_bytes(b);
-    sums[BLOCK_SQUARES] += sum_squared_bytes(a) + sum_squared_bytes(b);
-    sums[BLOCK_ERRORS] += sum_squared_bytes(distances(false, a, b));
-  }
-  store_sums(reader, block * sizeof(uint32_t), sums);
+INLINE void store_sums(const Reader *reader, size_t offset, const Lanes *vectors) {
+#pragma GCC unroll 4
+  for (BlockSum sum = 0; sum < BLOCK_SUMS; sum++)
+    store(reader->sums + sum * reader->pitch + offset, vectors[sum]);
 }
 
 INLINE Lanes sum_words(Words words) {
   return ((Lanes)words & 0xffff) + ((Lanes)words >> 16);
 }
 
-/* A block is two lanes wide. Its values have at most MOST_NARROW_DEPTH bits. */
-INLINE void sum_half_blocks(const Reader *reader, size_t offset, Lanes *sums) {
-  Words pixels = {0};
-  Words reference = {0};
+/* Of values up to MOST_NARROW_DEPTH. Their sums and differences give all of a block's sums, with
+ * fewer multiplications than the values themselves. */
+typedef struct {
+  Words pixels, both;
+  Lanes squares_of_both, errors;
+} NarrowSums;
+
+INLINE void add_narrow_values(NarrowSums *sums, Words a, Words b) {
+  sums->pixels += a;
+  sums->both += a + b;
+  sums->squares_of_both += sum_squared_signed_words(a + b);
+  sums->errors += sum_squared_signed_words(a - b);
+}
+
+INLINE void finish_narrow_sums(NarrowSums from, Lanes *sums) {
+  sums[BLOCK_PIXELS] = sum_words(from.pixels);
+  sums[BLOCK_REFERENCE] = sum_words(from.both - from.pixels);
+  sums[BLOCK_SQUARES] = (from.squares_of_both + from.errors) >> 1;
+  sums[BLOCK_ERRORS] = from.errors;
+}
+
+/* A block is a lane wide. */
+INLINE void sum_byte_blocks(const Reader *reader, size_t block) {
+  NarrowSums narrow = {{0}};
+  size_t offset = block * BLOCK_SIDE;
+  fetch_ahead(reader, offset);
+#pragma GCC unroll 1
   for (size_t y = 0; y < BLOCK_SIDE; y++) {
-    fetch_ahead(reader, y, offset);
-    Words a = load_values(reader, reader->pixels, y, offset);
-    Words b = load_values(reader, reader->reference, y, offset);
-    pixels += a;
-    reference += b;
-    sums[BLOCK_SQUARES] += sum_squared_signed_words(a) + sum_squared_signed_words(b);
-    sums[BLOCK_ERRORS] += sum_squared_signed_words(a - b);
+    Words a = (Words)load(row_of(reader->pixels, y) + offset);
+    Words b = (Words)load(row_of(reader->reference, y) + offset);
+    add_narrow_values(&narrow, a & 0xff, b & 0xff);
+    add_narrow_values(&narrow, a >> 8, b >> 8);
   }
-  sums[BLOCK_PIXELS] = sum_words(pixels);
-  sums[BLOCK_REFERENCE] = sum_words(reference);
+  Lanes sums[BLOCK_SUMS];
+  finish_narrow_sums(narrow, sums);
+  store_sums(reader, block * sizeof(uint32_t), sums);
+}
+
+/* A block is two lanes wide. */
+INLINE void sum_half_blocks(const Reader *reader, size_t offset, Lanes *sums) {
+  NarrowSums narrow = {{0}};
+  fetch_ahead(reader, offset);
+#pragma GCC unroll 1
+  for (size_t y = 0; y < BLOCK_SIDE; y++)
+    add_narrow_values(&narrow, load_values(reader, reader->pixels, y, offset),
+                      load_values(reader, reader->reference, y, offset));
+  finish_narrow_sums(narrow, sums);
 }
 
 INLINE void sum_narrow_blocks(const Reader *reader, size_t block) {
-  Lanes sums[BLOCK_SUMS] = {{0}};
-  Lanes later[BLOCK_SUMS] = {{0}};
+  Lanes sums[BLOCK_SUMS];
+  Lanes later[BLOCK_SUMS];
   size_t offset = block * BLOCK_SIDE * sizeof(uint16_t);
   sum_half_blocks(reader, offset, sums);
   sum_half_blocks(reader, offset + VECTOR_BYTES, later);
+#pragma GCC unroll 4
   for (BlockSum sum = 0; sum < BLOCK_SUMS; sum++)
     sums[sum] = sum_lane_pairs(sums[sum], later[sum]);
   store_sums(reader, block * sizeof(uint32_t), sums);
@@ -136,80 +167,97 @@ INLINE Doubles to_doubles(Quads quads) {
 }
 
 /* A block is a quad wide. */
-INLINE void sum_wide_blocks(const Reader *reader, size_t block) {
+INLINE void sum_wide_half(const Reader *reader, size_t block) {
   WideSums pixels = {{0}};
   WideSums reference = {{0}};
   WideSums errors = {{0}};
   size_t offset = block * BLOCK_SIDE * sizeof(uint16_t);
+  fetch_ahead(reader, offset);
+#pragma GCC unroll 1
   for (size_t y = 0; y < BLOCK_SIDE; y++) {
-    fetch_ahead(reader, y, offset);
     Words a = load_values(reader, reader->pixels, y, offset);
     Words b = load_values(reader, reader->reference, y, offset);
     add_wide_values(&pixels, a);
     add_wide_values(&reference, b);
     add_wide_values(&errors, (Words)distances(true, (Bytes)a, (Bytes)b));
   }
-  const Doubles sums[BLOCK_SUMS] = {[BLOCK_PIXELS] = to_doubles(sum_lanes(pixels.sum)),
-                                    [BLOCK_REFERENCE] = to_doubles(sum_lanes(reference.sum)),
-                                    [BLOCK_SQUARES] =
-                                        to_doubles(squares_of(pixels) + squares_of(reference)),
-                                    [BLOCK_ERRORS] = to_doubles(squares_of(errors))};
+  const Lanes sums[BLOCK_SUMS] = {[BLOCK_PIXELS] = (Lanes)to_doubles(sum_lanes(pixels.sum)),
+                                  [BLOCK_REFERENCE] = (Lanes)to_doubles(sum_lanes(reference.sum)),
+                                  [BLOCK_SQUARES] =
+                                      (Lanes)to_doubles(squares_of(pixels) + squares_of(reference)),
+                                  [BLOCK_ERRORS] = (Lanes)to_doubles(squares_of(errors))};
   store_sums(reader, block * sizeof(double), sums);
 }
 
-/* The last step goes back over some of the one before. */
-INLINE void for_each_step(void (*sum_step)(const Reader *, size_t), const Reader *reader,
-                          size_t blocks, size_t step) {
-  size_t last = MAX(blocks, step) - step;
-  for (size_t block = 0; block < blocks; block += step)
-    sum_step(reader, MIN(block, last));
-}
-
-void PER_SET(sum_blocks)(const Format *format, const BlockRow *row, BlockSums sums) {
-  const size_t lanes = VECTOR_BYTES / sizeof(uint32_t);
-  Reader reader = {row->pixels,       row->reference, row->pixels_ahead, row->reference_ahead,
-                   sums.first,        sums.pitch,     format->shift,     (1U << format->depth) - 1,
-                   format->swap_bytes};
-  if (format->channels > 1 || row->blocks < lanes) {
-    Rows below = {row_of(row->spare, BLOCK_SIDE), row->spare.stride};
-    reader.pixels = pick(format, row->pixels, row->blocks * BLOCK_SIDE, row->spare);
-    reader.reference = pick(format, row->reference, row->blocks * BLOCK_SIDE, below);
-  }
-  if (format->sample_bytes == 1)
-    for_each_step(sum_byte_blocks, &reader, row->blocks, lanes);
-  else if (format->depth <= MOST_NARROW_DEPTH)
-    for_each_step(sum_narrow_blocks, &reader, row->blocks, lanes);
-  else
-    for_each_step(sum_wide_blocks, &reader, row->blocks, DOUBLES);
+INLINE void sum_wide_blocks(const Reader *reader, size_t block) {
+  sum_wide_half(reader, block);
+  sum_wide_half(reader, block + DOUBLES);
 }
 
 /* ---- The scores of windows ---- */
 
-#define OF_BLOCK(Type, sums, sum, i)                                                               \
-  ((const Type *)(void *)((sums).first + (sum) * (sums).pitch))[i]
-#define OF_WINDOW(Type, sum, i)                                                                    \
-  (OF_BLOCK(Type, upper, sum, i) + OF_BLOCK(Type, upper, sum, (i) + 1) +                           \
-   OF_BLOCK(Type, lower, sum, i) + OF_BLOCK(Type, lower, sum, (i) + 1))
+enum {
+  LANES = VECTOR_BYTES / sizeof(uint32_t)
+};
 
-/* Whole vectors leave the compiler no remainder to do one by one. */
-void PER_SET(score_windows)(unsigned depth, SsimConstants constants, BlockSums upper,
-                            BlockSums lower, size_t windows, const uint32_t *restrict kept,
-                            uint32_t *restrict scores) {
-  const size_t lanes = VECTOR_BYTES / sizeof(uint32_t);
-  windows = (windows + lanes - 1) / lanes * lanes;
-  if (depth > MOST_NARROW_DEPTH) {
-    for (size_t i = 0; i < windows; i++)
-      scores[i] += kept[i] & wide_window_score(OF_WINDOW(double, BLOCK_PIXELS, i),
-                                               OF_WINDOW(double, BLOCK_REFERENCE, i),
-                                               OF_WINDOW(double, BLOCK_SQUARES, i),
-                                               OF_WINDOW(double, BLOCK_ERRORS, i), constants);
-    return;
+#define OF_BLOCK(Type, sums, sum, i) ((const Type *)(void *)((sums) + (sum)*row->pitch))[i]
+#define OF_WINDOW(Type, sum, i)                                                                    \
+  (OF_BLOCK(Type, row->upper, sum, i) + OF_BLOCK(Type, row->upper, sum, (i) + 1) +                 \
+   OF_BLOCK(Type, row->lower, sum, i) + OF_BLOCK(Type, row->lower, sum, (i) + 1))
+
+/* The compiler makes one vector of each of these loops. */
+INLINE void score_narrow_windows(const BlockRow *row, size_t first, uint32_t *restrict scores) {
+  const uint32_t for_variances = (uint32_t)row->constants.for_variances;
+#pragma GCC unroll 1
+  for (size_t lane = 0, i = first; lane < LANES; lane++, i++)
+    scores[lane] = narrow_window_score(
+        OF_WINDOW(uint32_t, BLOCK_PIXELS, i), OF_WINDOW(uint32_t, BLOCK_REFERENCE, i),
+        OF_WINDOW(uint32_t, BLOCK_SQUARES, i), OF_WINDOW(uint32_t, BLOCK_ERRORS, i),
+        row->constants.for_means, for_variances);
+}
+
+INLINE void score_wide_windows(const BlockRow *row, size_t first, uint32_t *restrict scores) {
+#pragma GCC unroll 1
+  for (size_t lane = 0, i = first; lane < LANES; lane++, i++)
+    scores[lane] = wide_window_score(
+        OF_WINDOW(double, BLOCK_PIXELS, i), OF_WINDOW(double, BLOCK_REFERENCE, i),
+        OF_WINDOW(double, BLOCK_SQUARES, i), OF_WINDOW(double, BLOCK_ERRORS, i), row->constants);
+}
+
+typedef void SumBlocks(const Reader *reader, size_t block);
+typedef void ScoreLanes(const BlockRow *row, size_t first, uint32_t *scores);
+
+/* Scoring follows a little behind the sums, which keeps memory busy all the time, and lets their
+ * stores finish. The last sums go back over some of those before. */
+INLINE void go_along(SumBlocks *sum_blocks, ScoreLanes *score, const Reader *reader,
+                     const BlockRow *row) {
+  const size_t lag = (size_t)SSIM_LAG_VECTORS * LANES;
+  const size_t last = MAX(row->blocks, LANES) - LANES;
+  for (size_t block = 0; block < row->blocks + lag; block += LANES) {
+    if (block < row->blocks)
+      sum_blocks(reader, MIN(block, last));
+    if (block < lag || !row->scores)
+      continue;
+    uint32_t scores[LANES];
+    score(row, block - lag, scores);
+    uint32_t *total = row->scores + block - lag;
+    store(total, (Lanes)load(total) + (Lanes)(load(scores) & load(row->kept + block - lag)));
   }
-  const uint32_t for_variances = (uint32_t)constants.for_variances;
-  for (size_t i = 0; i < windows; i++)
-    scores[i] += kept[i] & narrow_window_score(OF_WINDOW(uint32_t, BLOCK_PIXELS, i),
-                                               OF_WINDOW(uint32_t, BLOCK_REFERENCE, i),
-                                               OF_WINDOW(uint32_t, BLOCK_SQUARES, i),
-                                               OF_WINDOW(uint32_t, BLOCK_ERRORS, i),
-                                               constants.for_means, for_variances);
+}
+
+void PER_SET(score_windows)(const Format *format, BlockRow row) {
+  Reader reader = {row.pixels,        row.reference, row.pixels_ahead, row.reference_ahead,
+                   row.lower,         row.pitch,     format->shift,    (1U << format->depth) - 1,
+                   format->swap_bytes};
+  if (format->channels > 1 || row.blocks < LANES) {
+    Rows below = {row_of(row.spare, BLOCK_SIDE), row.spare.stride};
+    reader.pixels = pick(format, row.pixels, row.blocks * BLOCK_SIDE, row.spare);
+    reader.reference = pick(format, row.reference, row.blocks * BLOCK_SIDE, below);
+  }
+  if (format->sample_bytes == 1)
+    go_along(sum_byte_blocks, score_narrow_windows, &reader, &row);
+  else if (format->depth <= MOST_NARROW_DEPTH)
+    go_along(sum_narrow_blocks, score_narrow_windows, &reader, &row);
+  else
+    go_along(sum_wide_blocks, score_wide_windows, &reader, &row);
 }

@@ -9,8 +9,6 @@
 
 #define MOST_FAILURES 8
 #define TOLERANCE 1e-12
-/* Of the mean score of a scale, whose variances are differences of floats. */
-#define SCALE_TOLERANCE 1e-4
 
 /* A case in one engine's memory. */
 typedef struct {
@@ -159,15 +157,21 @@ static char *results_fault(const Case *test, const NppStatsJob *got, const NppSt
   return NULL;
 }
 
+/* A scale's variances are differences of floats. Where one rounds to just above or below 0, its
+ * window's structure jumps by up to 0.01, either way. */
+static double scale_slack(double windows) {
+  return (1e-4 * windows + 0.02 * sqrt(windows)) * NPPSTATS_SCORE_ONE;
+}
+
 static char *cells_fault(const NppStatsCells *got, const NppStatsCells *want) {
 #define ARRAY(name)                                                                                \
   { #name, got->name, want->name }
 #define SCORES(name)                                                                               \
-  { #name, got->name, want->name, SCALE_TOLERANCE *NPPSTATS_SCORE_ONE }
+  { #name, got->name, want->name, true }
   const struct {
     const char *name;
     const uint64_t *got, *want;
-    double tolerance; /* for each window */
+    bool is_rounded;
   } arrays[] = {
       ARRAY(count),
       ARRAY(sum),
@@ -193,7 +197,7 @@ static char *cells_fault(const NppStatsCells *got, const NppStatsCells *want) {
     if (!arrays[i].got != !arrays[i].want)
       return g_strdup_printf("only one side has %s", arrays[i].name);
     for (size_t cell = 0; arrays[i].got && cell < want->n_cells; cell++) {
-      double slack = want->windows ? arrays[i].tolerance * (double)want->windows[cell] : 0;
+      double slack = arrays[i].is_rounded ? scale_slack((double)want->windows[cell]) : 0;
       if (fabs((double)(int64_t)(arrays[i].got[cell] - arrays[i].want[cell])) > slack)
         return g_strdup_printf("%s of cell %zu is %" G_GUINT64_FORMAT ", not %" G_GUINT64_FORMAT,
                                arrays[i].name, cell, arrays[i].got[cell], arrays[i].want[cell]);
