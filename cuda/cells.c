@@ -14,7 +14,9 @@ static bool has_aligned_words(const Rows *rows, const Task *task, size_t pixel_b
 Tile nppstats_map_tile(const Task *task, const Plane *plane, unsigned sample_bytes) {
   const MapPlan *map = task->map;
   size_t pixel_bytes = (size_t)sample_bytes * plane->channels;
-  bool is_aligned = plane->channels <= 2 &&
+  bool is_rgba_ssim =
+      map->operation == NPPSTATS_MAP_SSIM && sample_bytes == 1 && plane->channels == 4;
+  bool is_aligned = (plane->channels <= 2 || is_rgba_ssim) &&
                     has_aligned_words(&plane->rows[ROWS_PIXELS], task, pixel_bytes) &&
                     has_aligned_words(&plane->rows[ROWS_REFERENCE], task, pixel_bytes);
   bool is_one_cell = map->operation == NPPSTATS_MAP_SSIM && map_cells(map) == 1;

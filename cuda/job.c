@@ -20,6 +20,7 @@ typedef struct {
   CudaBuffer pinned;
   RawResults results;
   Launch launch;
+  uint64_t spin_microseconds;
   size_t collected_tiles;
   uint32_t collected_windows; /* of the next tile, after its first */
 } Job;
@@ -152,6 +153,9 @@ static gboolean queue(Job *job, const Plan *plan, const Plan *tiled, GError **er
        !nppstats_launch(engine->gpu, &schedule.grid, &schedule.launch, engine->stream, error)))
     return FALSE;
   job->launch = schedule.launch;
+  job->spin_microseconds = SPIN_MICROSECONDS + job->staging.bytes / SPIN_BYTES_PER_MICROSECOND +
+                           schedule.bytes / SPIN_DEVICE_BYTES_PER_MICROSECOND +
+                           job->scales.n_samples / SPIN_SCALE_SAMPLES_PER_MICROSECOND;
   return nppstats_scales_queue(&job->scales, engine, plan, planes, &job->launch,
                                (Slot *)job->pinned.data + tile_slots, error);
 }
@@ -281,8 +285,7 @@ static gboolean may_still_finish(Job *job, GError **error) {
 static bool spin(Job *job, gint64 start) {
   unsigned *slow_waits = &job->engine->slow_waits;
   if (*slow_waits < 2 || *slow_waits % SPIN_PROBE_INTERVAL == 0) {
-    gint64 end = start + MIN(SPIN_MICROSECONDS + job->staging.bytes / SPIN_BYTES_PER_MICROSECOND,
-                             MAX_SPIN_MICROSECONDS);
+    gint64 end = start + (gint64)MIN(job->spin_microseconds, MAX_SPIN_MICROSECONDS);
     while (g_get_monotonic_time() < end) {
       if (nppstats_cuda_is_ready(job)) {
         *slow_waits = 0;

@@ -45,7 +45,7 @@ enum {
   TILE_ALIGNED = 1 << 0, /* every pack of every input starts on a vector */
   TILE_COPIES = 1 << 1,
   TILE_HAS_BINS = 1 << 2,
-  TILE_IS_MAP = 1 << 3, /* then TILE_ALIGNED is about words, of at most two channels */
+  TILE_IS_MAP = 1 << 3, /* then TILE_ALIGNED is about what a lane loads at once (cells.c) */
   /* A map of SSIM with no table. Its windows and scores are an area's count and sums. */
   TILE_IS_ONE_CELL = 1 << 4,
 };

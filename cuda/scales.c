@@ -25,7 +25,7 @@ static bool has_scales(const Task *task) {
 
 const Plan *nppstats_scales_set_aside(Scales *scales, const Plan *plan) {
   const Task *end = plan->tasks + plan->n_tasks;
-  scales->n_channels = scales->collected = 0;
+  scales->n_channels = scales->n_samples = scales->collected = 0;
   for (const Task *task = plan->tasks; plan->n_cell_totals && task < end; task++)
     scales->n_channels += has_scales(task) ? __builtin_popcount(task->map->channels) : 0;
   if (scales->n_channels == 0)
@@ -34,7 +34,9 @@ const Plan *nppstats_scales_set_aside(Scales *scales, const Plan *plan) {
   g_array_set_size(scales->awaited, 0);
   g_array_set_size(scales->tiled_tasks, 0);
   for (const Task *task = plan->tasks; task < end; task++) {
-    if (!has_scales(task))
+    if (has_scales(task))
+      scales->n_samples += task->width * task->height * __builtin_popcount(task->map->channels);
+    else
       g_array_append_vals(scales->tiled_tasks, task, 1);
   }
   scales->tiled = *plan;

@@ -7,7 +7,7 @@
 typedef struct {
   Plan tiled;
   GArray *tiled_tasks;
-  size_t n_channels; /* over all the maps */
+  size_t n_channels, n_samples; /* over all the maps */
   GArray *awaited;
   size_t collected;
 } Scales;

@@ -422,16 +422,18 @@ void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gp
   grid->kernel = find_kernel(kinds[plan->request.type], load.needs);
   uint64_t threads =
       (uint64_t)gpu->multiprocessors * RESIDENT_THREADS / (is_large(&load, sample_bytes) ? 1 : 2);
-  grid->threads = MAX_BLOCK_THREADS;
+  const unsigned most_threads = load.needs & DOES_SSIM ? SSIM_BLOCK_THREADS : MAX_BLOCK_THREADS;
+  grid->threads = most_threads;
   while (grid->threads > MIN_BLOCK_THREADS && plan->n_tasks * grid->threads > threads)
     grid->threads /= 2;
   /* Less than a pack for each thread is not worth a block. */
   uint64_t quota = MAX(load.items * grid->threads / threads, grid->threads);
   place_tiles(schedule, plan, planes, tiles, sample_bytes, quota);
 
+  schedule->bytes = load.bytes + load.mask_bytes;
   /* The short rows of many small areas are quicker to read than to prefetch. */
-  if (grid->threads == MAX_BLOCK_THREADS)
-    schedule->launch.prefetch_spacing = prefetch_spacing(load.bytes + load.mask_bytes);
+  if (grid->threads == most_threads)
+    schedule->launch.prefetch_spacing = prefetch_spacing(schedule->bytes);
   if (load.needs & DOES_SSIM)
     schedule->launch.ssim = ssim_constants(plan->request.depth);
   set_inline_entries(&schedule->launch, plan, planes, tiles);

@@ -8,6 +8,7 @@ typedef struct {
   Launch launch;
   Grid grid;
   uint32_t scratch_slots, result_slots;
+  uint64_t bytes; /* that the launch reads */
 } Schedule;
 
 /* Starts a schedule with what follows from the request alone: decoding and bins. */

@@ -52,17 +52,23 @@ enum {
    * down. Each band reads a row of blocks that the next reads too. */
   SSIM_DEPTH = 4,
   SSIM_MOST_BAND_ROWS = 31,
-  /* A pack of an area takes as long as this many bytes of SSIM's samples. */
-  SSIM_BYTES_PER_PACK = 8,
+  /* This many bytes of SSIM's samples get the threads of one pack of an area. Its blocks are
+   * smaller, and so spread more evenly over the multiprocessors. */
+  SSIM_BYTES_PER_PACK = 4,
+  SSIM_BLOCK_THREADS = 256,
 
   /* A block of MS-SSIM has a thread for each column of samples, and this many rows of windows. */
   SCALE_THREADS = 128,
   SCALE_ROWS = 8,
   SCALE_RESIDENT_BLOCKS = 6,
+  /* Blocks' totals that a thread of the last launch has in flight. */
+  SCALE_GATHER_DEPTH = 10,
 
   /* The host spins for about as long as an idle GPU needs, and then sleeps between looks. */
   SPIN_MICROSECONDS = 60,
-  SPIN_BYTES_PER_MICROSECOND = 40000,
+  SPIN_BYTES_PER_MICROSECOND = 40000,          /* over the bus */
+  SPIN_DEVICE_BYTES_PER_MICROSECOND = 1000000, /* read, and perhaps half as many copied */
+  SPIN_SCALE_SAMPLES_PER_MICROSECOND = 50000,
   MAX_SPIN_MICROSECONDS = 400,
   MIN_NAP_MICROSECONDS = 20,
   MAX_NAP_MICROSECONDS = 1000,

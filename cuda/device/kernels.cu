@@ -110,9 +110,7 @@ __device__ inline void measure_map(Block &block, const Launch &launch,
     }
   };
   if (!HAS_CELLS || block.tile.map.operation == NPPSTATS_MAP_SSIM) {
-    const WindowScan<KIND, HAS_CELLS> scan(block, launch);
-    start();
-    scan.run(reduction);
+    WindowScan<KIND, HAS_CELLS>(block, launch).run(reduction, start);
   } else {
     start();
     window.read(reduction);

@@ -37,51 +37,62 @@ private:
   Shared &shared;
   const ScalePlace &place;
   const int width, height, left, top;
+  const uint32_t column;
   float2 samples[SAMPLE_ROWS]; // of the pixels, and of the reference
 
-  __device__ uint32_t column() const {
-    return max(mirrored(left + threadIdx.x, width), 0);
-  }
-  __device__ uint32_t row(int i) const {
-    return max(mirrored(top + i, height), 0);
-  }
-
-  template <int BYTES>
-  __device__ float read(int which, uint32_t y) const {
-    const uint8_t *bytes = reinterpret_cast<const uint8_t *>(address_of(
-        launch.plane.rows[which], y, (column() * launch.plane.channels + launch.channel) * BYTES));
-    if constexpr (BYTES == 1)
-      return __ldca(bytes);
-    else
-      return extract_values(__ldca(bytes) | __ldca(bytes + 1) << 8, launch.decoding) * launch.unit;
+  // Calls visit(i, address) for the thread's sample in each row. Few blocks need a mirror for that.
+  template <typename Visit>
+  __device__ void for_each_row(const Rows &rows, uint32_t pixel_bytes, uint32_t offset,
+                               Visit visit) const {
+    const uint32_t byte = column * pixel_bytes + offset;
+    if (top >= 0 && top + SAMPLE_ROWS <= height) {
+      uint64_t address = address_of(rows, top, byte);
+#pragma unroll
+      for (int i = 0; i < SAMPLE_ROWS; i++, address += rows.stride)
+        visit(i, reinterpret_cast<const uint8_t *>(address));
+      return;
+    }
+#pragma unroll
+    for (int i = 0; i < SAMPLE_ROWS; i++) {
+      const uint64_t address = address_of(rows, max(mirrored(top + i, height), 0), byte);
+      visit(i, reinterpret_cast<const uint8_t *>(address));
+    }
   }
 
   template <int BYTES>
   __device__ void load_image() {
+    uint32_t words[2][SAMPLE_ROWS];
+#pragma unroll
+    for (int which = ROWS_PIXELS; which <= ROWS_REFERENCE; which++) {
+      for_each_row(launch.plane.rows[which], launch.plane.channels * BYTES, launch.channel * BYTES,
+                   [&](int i, const uint8_t *bytes) {
+                     words[which][i] = __ldca(bytes) | (BYTES == 1 ? 0 : __ldca(bytes + 1) << 8);
+                   });
+    }
+    auto value = [&](uint32_t word) -> float {
+      return BYTES == 1 ? word : extract_values(word, launch.decoding) * launch.unit;
+    };
 #pragma unroll
     for (int i = 0; i < SAMPLE_ROWS; i++)
-      samples[i] = {read<BYTES>(ROWS_PIXELS, row(i)), read<BYTES>(ROWS_REFERENCE, row(i))};
+      samples[i] = {value(words[ROWS_PIXELS][i]), value(words[ROWS_REFERENCE][i])};
   }
 
   __device__ void load() {
     if (launch.scale > 0) {
-      const float2 *pairs = reinterpret_cast<const float2 *>(place.samples);
-#pragma unroll
-      for (int i = 0; i < SAMPLE_ROWS; i++)
-        samples[i] = __ldca(pairs + (row(i) * width + column()));
+      const Rows pairs = {place.samples, int64_t{sizeof(float2)} * width};
+      for_each_row(pairs, sizeof(float2), 0, [&](int i, const uint8_t *pair) {
+        samples[i] = __ldca(reinterpret_cast<const float2 *>(pair));
+      });
       return;
     }
     if (launch.sample_bytes == 1)
       load_image<1>();
     else
       load_image<2>();
-    const Rows &mask = launch.plane.rows[ROWS_MASK];
-    if (!mask.address)
-      return;
-#pragma unroll
-    for (int i = 0; i < SAMPLE_ROWS; i++) {
-      if (!__ldca(reinterpret_cast<const uint8_t *>(address_of(mask, row(i), column()))))
-        samples[i].x = NAN;
+    if (launch.plane.rows[ROWS_MASK].address) {
+      for_each_row(launch.plane.rows[ROWS_MASK], 1, 0, [&](int i, const uint8_t *mask) {
+        samples[i].x = __ldca(mask) ? samples[i].x : NAN;
+      });
     }
   }
 
@@ -204,7 +215,8 @@ public:
       : launch(launch), shared(shared), place(launch.scales[launch.scale]), width(place.width),
         height(place.height),
         left(blockIdx.x % place.blocks_across * SCALE_COLUMNS - HALVING_REACH),
-        top(blockIdx.x / place.blocks_across * SCALE_ROWS - HALVING_REACH) {}
+        top(blockIdx.x / place.blocks_across * SCALE_ROWS - HALVING_REACH),
+        column(max(mirrored(left + threadIdx.x, width), 0)) {}
 
   // Leaves each warp's totals in shared memory.
   __device__ void run() {
@@ -221,13 +233,22 @@ public:
 __device__ inline void add_up_blocks(const ScalePlace &place, ScaleBlock::Shared &shared) {
   static_assert(SCALE_WORDS == 4, "a block's totals are one vector");
   uint64_t sums[SCALE_WORDS] = {};
-#pragma unroll 10
-  for (uint32_t block = threadIdx.x; block < place.blocks; block += SCALE_THREADS) {
-    const uint4 totals = __ldcg(reinterpret_cast<const uint4 *>(place.totals) + block);
-    sums[0] += totals.x;
-    sums[1] += totals.y;
-    sums[2] += totals.z;
-    sums[3] += totals.w;
+  const uint4 *all = reinterpret_cast<const uint4 *>(place.totals);
+  const uint32_t blocks = place.blocks;
+#pragma unroll 1
+  for (uint32_t first = threadIdx.x; first < blocks; first += SCALE_GATHER_DEPTH * SCALE_THREADS) {
+    uint4 loaded[SCALE_GATHER_DEPTH];
+#pragma unroll
+    for (int i = 0; i < SCALE_GATHER_DEPTH; i++)
+      loaded[i] = __ldcg(all + min(first + i * SCALE_THREADS, blocks - 1));
+#pragma unroll
+    for (int i = 0; i < SCALE_GATHER_DEPTH; i++) {
+      const uint4 totals = first + i * SCALE_THREADS < blocks ? loaded[i] : uint4{};
+      sums[0] += totals.x;
+      sums[1] += totals.y;
+      sums[2] += totals.z;
+      sums[3] += totals.w;
+    }
   }
   __syncwarp();
 #pragma unroll

@@ -37,7 +37,7 @@ struct BlockSums {
   }
 };
 
-// The blocks of one channel, one below another. CHANNELS is 1 or 2 where a row of a block can be
+// The blocks of one channel, one below another. CHANNELS is 1, 2 or 4 where a row of a block can be
 // loaded at once, and 0 for any other layout.
 template <Kind KIND, int CHANNELS>
 class BlockColumn {
@@ -45,7 +45,8 @@ class BlockColumn {
   static constexpr int BITS = 8 * WORDS;
 
   const Launch &launch;
-  const uint32_t pixel_bytes, of_two;
+  const uint32_t pixel_bytes;
+  const uint32_t selector; // of the channel's bytes in two words
   uint64_t first[2];
   int64_t stride[2];
 
@@ -62,11 +63,15 @@ class BlockColumn {
     } else if constexpr (CHANNELS * WORDS == 2) {
       const uint2 both = __ldca(reinterpret_cast<const uint2 *>(address));
       words[WORDS - 1] = both.y;
-      words[0] = CHANNELS == 1 ? both.x : __byte_perm(both.x, both.y, of_two);
+      words[0] = CHANNELS == 1 ? both.x : __byte_perm(both.x, both.y, selector);
+    } else if constexpr (CHANNELS == 4) {
+      const uint4 all = __ldca(reinterpret_cast<const uint4 *>(address));
+      words[0] = __byte_perm(__byte_perm(all.x, all.y, selector),
+                             __byte_perm(all.z, all.w, selector), 0x5410);
     } else {
       const uint4 all = __ldca(reinterpret_cast<const uint4 *>(address));
-      words[0] = __byte_perm(all.x, all.y, of_two);
-      words[1] = __byte_perm(all.z, all.w, of_two);
+      words[0] = __byte_perm(all.x, all.y, selector);
+      words[1] = __byte_perm(all.z, all.w, selector);
     }
   }
 
@@ -81,7 +86,9 @@ public:
   __device__ BlockColumn(const Block &block, const Launch &launch, uint32_t column,
                          uint32_t channel)
       : launch(launch), pixel_bytes(WORDS * (CHANNELS ? CHANNELS : block.plane.channels)),
-        of_two(WORDS == 1 ? 0x6420 + 0x1111 * channel : 0x5410 + 0x2222 * channel) {
+        selector(CHANNELS == 4 ? 0x40 + 0x11 * channel
+                 : WORDS == 1  ? 0x6420 + 0x1111 * channel
+                               : 0x5410 + 0x2222 * channel) {
 #pragma unroll
     for (int i = ROWS_PIXELS; i <= ROWS_REFERENCE; i++) {
       first[i] = block.runs[i].first + column * BLOCK_SIDE * pixel_bytes +
@@ -260,6 +267,8 @@ class WindowScan {
       score_band<KIND, 1>(block, launch, band, channel, map.band_rows, add);
     else if (layout == 2)
       score_band<KIND, 2>(block, launch, band, channel, map.band_rows, add);
+    else if (KIND == KIND_INT8 && layout == 4)
+      score_band<KIND_INT8, 4>(block, launch, band, channel, map.band_rows, add);
     else
       score_band<KIND, 0>(block, launch, band, channel, map.band_rows, add);
 
@@ -285,8 +294,10 @@ public:
         strips((columns + team_columns - 1) / team_columns),
         bands((rows.end - rows.first + map.band_rows - 1) / map.band_rows) {}
 
-  // Called by all threads. The teams of a warp have one channel, and the next warp has the next.
-  __device__ void run(Reduction<uint64_t> &reduction) const {
+  // Called by all threads, which call start() before they read. The teams of a warp have one
+  // channel, and the next warp has the next.
+  template <typename Start>
+  __device__ void run(Reduction<uint64_t> &reduction, Start start) const {
     if (lane_index() == 0) {
       reduction.of_warp[RAW_COUNT][warp_index()] = 0;
       for (int channel = 0; channel < NPPSTATS_MAX_CHANNELS; channel++)
@@ -294,10 +305,22 @@ public:
     }
     const uint32_t channels = __popc(block.plane.measured_channels);
     const uint32_t teams = WARP_LANES >> map.team_width_shift;
+    const uint32_t own_job = block.part * block_warps() + warp_index();
 #pragma unroll 1
-    for (uint32_t job = block.part * block_warps() + warp_index();
-         job / channels * teams < strips * bands; job += block.tile.parts * block_warps())
-      score(band_of(job / channels * teams + (lane_index() >> map.team_width_shift)),
-            job % channels, reduction);
+    for (uint32_t job = own_job;; job += block.tile.parts * block_warps()) {
+      const uint32_t first_team = job / channels * teams;
+      const bool has_job = first_team < strips * bands;
+      if (!has_job && job != own_job)
+        return;
+      const Band band = band_of(first_team + (lane_index() >> map.team_width_shift));
+      uint32_t rank = job % channels;
+      // Keeps those divisions before the wait.
+      asm volatile("" ::"r"(band.column), "r"(band.top), "r"(rank));
+      if (job == own_job)
+        start();
+      if (!has_job)
+        return;
+      score(band, rank, reduction);
+    }
   }
 };

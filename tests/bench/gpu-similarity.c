@@ -1,5 +1,7 @@
 /* GPU time of SSIM with PSNR beside a bare read of both frames, and of MS-SSIM beside NPP's where
- * that is installed. Every answer is checked against the CPU's. */
+ * that is installed. Every answer is checked against the CPU's.
+ *
+ *   gpu-similarity [REGEX-OF-ROWS] */
 #include "tests/bench/gpu-peers.h"
 #include "tests/bench/gpu-report.h"
 #include "tests/bench/pictures.h"
@@ -212,7 +214,7 @@ static GpuRow bench_work(Bench *bench, const Work *work) {
   return row;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
   g_autoptr(GpuTimer) timer = gpu_timer_new();
   if (!timer)
     return EXIT_SKIP;
@@ -238,6 +240,8 @@ int main(void) {
   g_autoptr(GArray) report =
       gpu_report_new(npp ? "Beside a bare read; 8-bit MS-SSIM beside NPP" : "Beside a bare read");
   for (size_t i = 0; i < G_N_ELEMENTS(works); i++) {
+    if (argc > 1 && !g_regex_match_simple(argv[1], works[i].name, 0, 0))
+      continue;
     GpuRow row = bench_work(&bench, &works[i]);
     gpu_report_add(report, &row);
   }
