@@ -68,8 +68,21 @@ GST_START_TEST(a_decoder_s_frames_are_dropped_and_marked_like_any_others) {
 }
 GST_END_TEST;
 
+GST_START_TEST(empty_batches_pass_untouched) {
+  g_autoptr(Rig) rig = nvmm_rig_new(BATCH_CAPS, "nppgate");
+  for (int index = 0; index < 3; index++) {
+    nvmm_push(&rig->frames, mux_new_batch(8, index * FRAME_DURATION));
+    g_autoptr(GstBuffer) out = gst_harness_try_pull(rig->frames.harness);
+    fail_unless(out != NULL);
+    fail_if(GST_BUFFER_FLAG_IS_SET(out, GST_BUFFER_FLAG_DROPPABLE));
+  }
+  fail_unless_equals_int(rig_count(rig, GST_MESSAGE_ELEMENT), 0);
+}
+GST_END_TEST;
+
 static void add_tests(TCase *tests) {
   tcase_add_test(tests, each_source_has_its_own_past_and_its_own_objects);
+  tcase_add_test(tests, empty_batches_pass_untouched);
   tcase_add_test(tests, a_decoder_s_frames_are_dropped_and_marked_like_any_others);
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 
 /* Of the buffer that is on its way through. */
 typedef struct {
-  gboolean is_batch;
+  gboolean is_frame; /* and not a batch, which may have no frames at all */
   gboolean is_measured;
   GstNppTimes times;
   GArray *batch; /* BatchFindings, of its frames that have any */
@@ -108,7 +108,7 @@ static void summarize(GstNppBase *base, gpointer state, GstNppRecord *summary) {
 
 static void received(GstNppBase *base, gpointer source, const GstNppTimes *times) {
   GstNppGate *self = GST_NPP_GATE(base);
-  self->passage.is_batch = source != self->stream;
+  self->passage.is_frame = source == self->stream;
   self->passage.times = *times;
 }
 
@@ -179,8 +179,9 @@ static GstBuffer *pass(GstNppBase *base, GstBuffer *buffer) {
   GstNppGate *self = GST_NPP_GATE(base);
   GateSettings settings = get_settings(self);
   gboolean is_measured = self->passage.is_measured;
-  self->passage.is_measured = FALSE;
-  if (self->passage.is_batch)
+  gboolean is_frame = self->passage.is_frame;
+  self->passage.is_measured = self->passage.is_frame = FALSE;
+  if (!is_frame)
     return mark_batch(self, buffer, settings.unique_id);
   /* A bottom field goes where its top field went. */
   if (!is_measured && !GST_VIDEO_BUFFER_IS_BOTTOM_FIELD(buffer))
