@@ -5,8 +5,6 @@
 #include "gst/elements/motion/change.h"
 #include "gst/vectors.h"
 
-#define WATCH_VECTORISED GST_NPP_VECTORISED
-
 /* Ranks over tiles keep a burnt-in clock, a lamp or a passing lorry from speaking for the frame. */
 #define WATCH_TILE_COLUMNS 8
 #define WATCH_TILE_ROWS 6
