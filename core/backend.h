@@ -12,8 +12,11 @@ typedef struct {
   const uint64_t *cell_totals;
 } RawResults;
 
+#define ALL_TASKS SIZE_MAX
+
 /* The calls behind those of the same names in engine.h. `engine` and `job` are the backend's own
- * objects. A job is waited for once after each successful submit, before anything else. */
+ * objects. After each successful submit, a job is waited for until it fails or has given all its
+ * tasks, before anything else. */
 typedef struct {
   NppStatsBackend id;
   void *(*engine_new)(const NppStatsOptions *options, GError **error);
@@ -28,7 +31,8 @@ typedef struct {
   void (*job_free)(void *job);
   gboolean (*submit)(void *job, const Plan *plan, GError **error);
   gboolean (*is_ready)(void *job);
-  gboolean (*wait)(void *job, RawResults *results, GError **error);
+  /* For the plan's first tasks, or with ALL_TASKS until the inputs are free. */
+  gboolean (*wait)(void *job, size_t n_tasks, RawResults *results, GError **error);
 } Backend;
 
 extern const Backend nppstats_cpu_backend;

@@ -27,7 +27,7 @@ NppStatsJob *nppstats_job_new(NppStatsEngine *engine) {
 /* The GPU may still be writing to the job's memory. */
 static void abandon(NppStatsJob *job) {
   if (job->stage == JOB_IN_FLIGHT)
-    job->backend->wait(job->state, &job->layout.raw, NULL);
+    job->backend->wait(job->state, ALL_TASKS, &job->layout.raw, NULL);
   job->stage = JOB_IDLE;
 }
 
@@ -42,6 +42,7 @@ void nppstats_job_free(NppStatsJob *job) {
 
 gboolean nppstats_submit(NppStatsJob *job, const NppStatsRequest *request, GError **error) {
   abandon(job);
+  job->layout.n_collected = 0;
   Plan plan;
   if (!nppstats_check(request, &plan, error) || !nppstats_layout_plan(&job->layout, &plan, error) ||
       !job->backend->submit(job->state, &plan, error))
@@ -54,38 +55,47 @@ gboolean nppstats_is_ready(NppStatsJob *job) {
   return job->stage == JOB_IN_FLIGHT ? job->backend->is_ready(job->state) : job->stage == JOB_DONE;
 }
 
-gboolean nppstats_wait(NppStatsJob *job, GError **error) {
+gboolean nppstats_wait_for_images(NppStatsJob *job, size_t n_images, GError **error) {
   if (job->stage == JOB_IDLE)
     return REFUSE(error, UNSUPPORTED, "the job has no request to wait for");
-  if (job->stage == JOB_IN_FLIGHT) {
-    job->stage = JOB_IDLE;
-    if (!job->backend->wait(job->state, &job->layout.raw, error))
-      return FALSE;
-    nppstats_layout_collect(&job->layout);
-    job->stage = JOB_DONE;
-  }
+  if (job->stage == JOB_DONE)
+    return TRUE;
+  size_t n_tasks = nppstats_layout_count_tasks(&job->layout, n_images);
+  job->stage = JOB_IDLE;
+  if (!job->backend->wait(job->state, n_tasks, &job->layout.raw, error))
+    return FALSE;
+  nppstats_layout_collect(&job->layout, n_images);
+  job->stage = n_tasks == ALL_TASKS ? JOB_DONE : JOB_IN_FLIGHT;
   return TRUE;
+}
+
+gboolean nppstats_wait(NppStatsJob *job, GError **error) {
+  return nppstats_wait_for_images(job, SIZE_MAX, error);
+}
+
+static gboolean has_results(const NppStatsJob *job) {
+  return job->stage == JOB_DONE || (job->stage == JOB_IN_FLIGHT && job->layout.n_collected > 0);
 }
 
 const NppStatsTotals *nppstats_get_totals(const NppStatsJob *job, size_t image, size_t area,
                                           unsigned channel) {
-  g_return_val_if_fail(job->stage == JOB_DONE, NULL);
+  g_return_val_if_fail(has_results(job), NULL);
   return nppstats_layout_totals(&job->layout, image, area, channel);
 }
 
 NppStatsCells nppstats_get_area_totals(const NppStatsJob *job, size_t image, unsigned channel) {
-  g_return_val_if_fail(job->stage == JOB_DONE, (NppStatsCells){0});
+  g_return_val_if_fail(has_results(job), (NppStatsCells){0});
   return nppstats_layout_columns(&job->layout, image, channel);
 }
 
 const uint32_t *nppstats_get_bins(const NppStatsJob *job, size_t image, size_t area,
                                   unsigned channel) {
-  g_return_val_if_fail(job->stage == JOB_DONE, NULL);
+  g_return_val_if_fail(has_results(job), NULL);
   return nppstats_layout_bins(&job->layout, image, area, channel);
 }
 
 const NppStatsCells *nppstats_get_cells(const NppStatsJob *job, size_t image, size_t map,
                                         unsigned channel) {
-  g_return_val_if_fail(job->stage == JOB_DONE, NULL);
+  g_return_val_if_fail(has_results(job), NULL);
   return nppstats_layout_cells(&job->layout, image, map, channel);
 }

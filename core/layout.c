@@ -9,6 +9,7 @@ typedef struct {
   size_t cells; /* areas 1 to `cells` tile area 0, whose totals are pooled from theirs */
   unsigned channels, measured_channels;
   size_t first_map, n_maps;
+  size_t first_task;
 } ImageLayout;
 
 typedef struct {
@@ -197,6 +198,7 @@ gboolean nppstats_layout_plan(Layout *layout, Plan *plan, GError **error) {
                  (MapLayout *)(void *)layout->maps->data};
   plan->tasks = next.task;
   for (size_t i = 0; i < request->n_images; i++) {
+    images[i].first_task = next.task - plan->tasks;
     plan_image(plan, &request->images[i], &images[i], &next);
     plan_maps(plan, &request->images[i], &next);
   }
@@ -291,17 +293,25 @@ static void collect_maps(Layout *layout, const uint64_t *totals) {
   }
 }
 
-void nppstats_layout_collect(Layout *layout) {
-  collect_maps(layout, layout->raw.cell_totals);
-  for (size_t i = 0; i < layout->images->len; i++) {
-    const ImageLayout *image = &g_array_index(layout->images, ImageLayout, i);
+size_t nppstats_layout_count_tasks(const Layout *layout, size_t n_images) {
+  return n_images < layout->images->len
+             ? g_array_index(layout->images, ImageLayout, n_images).first_task
+             : ALL_TASKS;
+}
+
+void nppstats_layout_collect(Layout *layout, size_t n_images) {
+  /* This only points to where their cells are, or will be. */
+  if (layout->n_collected == 0)
+    collect_maps(layout, layout->raw.cell_totals);
+  for (; layout->n_collected < MIN(n_images, layout->images->len); layout->n_collected++) {
+    const ImageLayout *image = &g_array_index(layout->images, ImageLayout, layout->n_collected);
     for (unsigned channel = 0; channel < image->channels; channel++)
       complete_channel(layout, image, channel);
   }
 }
 
 static const ImageLayout *find_image(const Layout *layout, size_t image, unsigned channel) {
-  if (image >= layout->images->len)
+  if (image >= layout->n_collected)
     return NULL;
   const ImageLayout *placed = &g_array_index(layout->images, ImageLayout, image);
   return channel < placed->channels ? placed : NULL;

@@ -111,7 +111,7 @@ static gboolean is_ready(void *job) {
   return TRUE;
 }
 
-static gboolean collect(void *data, RawResults *results, GError **error) {
+static gboolean collect(void *data, size_t n_tasks, RawResults *results, GError **error) {
   const Job *job = data;
   *results = (RawResults){job->totals.data, job->bins.data, job->cell_totals.data};
   return TRUE;

@@ -262,11 +262,16 @@ static bool collect_tile(Job *job, size_t index) {
   return true;
 }
 
-gboolean nppstats_cuda_is_ready(void *state) {
-  Job *job = state;
-  while (job->collected_tiles < job->tiles->len && collect_tile(job, job->collected_tiles))
+/* Whether the results of the first tasks have come. Those of MS-SSIM come after all others. */
+static bool have_come(Job *job, size_t n_tasks) {
+  size_t n_tiles = job->scales.n_channels ? job->tiles->len : MIN(n_tasks, job->tiles->len);
+  while (job->collected_tiles < n_tiles && collect_tile(job, job->collected_tiles))
     job->collected_tiles++;
-  return job->collected_tiles == job->tiles->len && nppstats_scales_collect(&job->scales);
+  return job->collected_tiles >= n_tiles && nppstats_scales_collect(&job->scales);
+}
+
+gboolean nppstats_cuda_is_ready(void *state) {
+  return have_come(state, ALL_TASKS);
 }
 
 /* A launch that failed writes nothing more, and only the stream can tell. */
@@ -282,12 +287,12 @@ static gboolean may_still_finish(Job *job, GError **error) {
 
 /* Returns whether the results came meanwhile. One slow wait may be chance, so it takes two to stop
  * the spinning. */
-static bool spin(Job *job, gint64 start) {
+static bool spin(Job *job, size_t n_tasks, gint64 start) {
   unsigned *slow_waits = &job->engine->slow_waits;
   if (*slow_waits < 2 || *slow_waits % SPIN_PROBE_INTERVAL == 0) {
     gint64 end = start + (gint64)MIN(job->spin_microseconds, MAX_SPIN_MICROSECONDS);
     while (g_get_monotonic_time() < end) {
-      if (nppstats_cuda_is_ready(job)) {
+      if (have_come(job, n_tasks)) {
         *slow_waits = 0;
         return true;
       }
@@ -297,8 +302,8 @@ static bool spin(Job *job, gint64 start) {
   return false;
 }
 
-static gboolean sleep_until_ready(Job *job, gint64 start, GError **error) {
-  while (!nppstats_cuda_is_ready(job)) {
+static gboolean sleep_until_ready(Job *job, size_t n_tasks, gint64 start, GError **error) {
+  while (!have_come(job, n_tasks)) {
     bool is_long = g_get_monotonic_time() - start > QUERY_AFTER_MICROSECONDS;
     if ((is_long && !may_still_finish(job, error)) || !nppstats_cuda_nap(job->engine, start, error))
       return FALSE;
@@ -306,14 +311,14 @@ static gboolean sleep_until_ready(Job *job, gint64 start, GError **error) {
   return TRUE;
 }
 
-static gboolean await_results(Job *job, GError **error) {
-  if (nppstats_cuda_is_ready(job))
+static gboolean await_results(Job *job, size_t n_tasks, GError **error) {
+  if (have_come(job, n_tasks))
     return TRUE;
   gint64 start = g_get_monotonic_time();
-  if (spin(job, start))
+  if (spin(job, n_tasks, start))
     return TRUE;
   gboolean has_context = CUDA(error, cuCtxPushCurrent, job->engine->context);
-  gboolean is_ready = has_context && sleep_until_ready(job, start, error);
+  gboolean is_ready = has_context && sleep_until_ready(job, n_tasks, start, error);
   /* The caller takes its memory back, whatever the outcome. */
   if (!is_ready)
     nppstats_cuda_drain(job->engine, NULL);
@@ -322,8 +327,8 @@ static gboolean await_results(Job *job, GError **error) {
   return is_ready;
 }
 
-gboolean nppstats_cuda_wait(void *state, RawResults *results, GError **error) {
+gboolean nppstats_cuda_wait(void *state, size_t n_tasks, RawResults *results, GError **error) {
   Job *job = state;
   *results = job->results;
-  return await_results(job, error);
+  return await_results(job, n_tasks, error);
 }

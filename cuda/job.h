@@ -7,4 +7,4 @@ void *nppstats_cuda_job_new(void *engine);
 void nppstats_cuda_job_free(void *state);
 gboolean nppstats_cuda_submit(void *state, const Plan *plan, GError **error);
 gboolean nppstats_cuda_is_ready(void *state);
-gboolean nppstats_cuda_wait(void *state, RawResults *results, GError **error);
+gboolean nppstats_cuda_wait(void *state, size_t n_tasks, RawResults *results, GError **error);

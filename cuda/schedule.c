@@ -413,6 +413,12 @@ static bool is_large(const Load *load, unsigned sample_bytes) {
   return bytes >= (load->needs & DOES_DIFF ? LARGE_SLOW_DIFF_BYTES : LARGE_SLOW_REQUEST_BYTES);
 }
 
+/* How many times the blocks fill the GPU. */
+static uint64_t count_waves(const Plan *plan, const Load *load) {
+  uint64_t most = MIN(plan->request.n_images / WAVE_IMAGES, MAX_WAVES);
+  return MAX(MIN(load->bytes / WAVE_BYTES, most), 1);
+}
+
 void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gpu,
                              const Plane *planes, Tile *tiles) {
   unsigned sample_bytes = nppstats_sample_type(plan->request.type)->size;
@@ -427,7 +433,8 @@ void nppstats_schedule_tiles(Schedule *schedule, const Plan *plan, const Gpu *gp
   while (grid->threads > MIN_BLOCK_THREADS && plan->n_tasks * grid->threads > threads)
     grid->threads /= 2;
   /* Less than a pack for each thread is not worth a block. */
-  uint64_t quota = MAX(load.items * grid->threads / threads, grid->threads);
+  uint64_t quota =
+      MAX(load.items * grid->threads / (threads * count_waves(plan, &load)), grid->threads);
   place_tiles(schedule, plan, planes, tiles, sample_bytes, quota);
 
   schedule->bytes = load.bytes + load.mask_bytes;

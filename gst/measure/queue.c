@@ -192,15 +192,13 @@ static gboolean map_all(GstNppQueue *queue, Launch *launch, GError **error) {
   return is_mapped;
 }
 
-/* Waits for every job, whatever becomes of the others, and then lets go of the pixels. */
-static gboolean finish(Launch *launch, GError **error) {
-  gboolean is_measured = TRUE;
+/* Waits for every job, whatever becomes of it, and then lets go of the pixels. */
+static void finish(Launch *launch) {
   for (guint i = 0; i < launch->n_jobs; i++)
-    is_measured &= nppstats_wait(launch->jobs->pdata[i], is_measured ? error : NULL);
+    nppstats_wait(launch->jobs->pdata[i], NULL);
   launch->n_jobs = 0;
   for (guint i = 0; i < launch->n_slots; i++)
     gst_npp_slot_unmap(SLOTS(launch)[i]);
-  return is_measured;
 }
 
 static gboolean try_engine(GstNppQueue *queue, Launch *launch, GError **error) {
@@ -209,7 +207,7 @@ static gboolean try_engine(GstNppQueue *queue, Launch *launch, GError **error) {
     return FALSE;
   if (map_all(queue, launch, error) && submit_all(queue, launch, error))
     return TRUE;
-  finish(launch, NULL);
+  finish(launch);
   return FALSE;
 }
 
@@ -240,11 +238,16 @@ gboolean gst_npp_queue_collect(GstNppQueue *queue, GstNppFrameFunc visit, gpoint
   queue->oldest = (queue->oldest + 1) % queue->settings->max_in_flight;
   queue->length--;
   *buffer = g_steal_pointer(&launch->buffer);
-  if (!finish(launch, error))
-    return FALSE;
-  for (guint i = 0; visit && i < launch->n_slots; i++)
-    visit(&SLOTS(launch)[i]->frame, SLOTS(launch)[i]->owner, data);
-  return TRUE;
+  /* The host reports the first frames of a batch while the GPU measures the rest. */
+  gboolean is_measured = TRUE;
+  for (guint i = 0; visit && is_measured && i < launch->n_slots; i++) {
+    const GstNppFrame *frame = &SLOTS(launch)[i]->frame;
+    is_measured = nppstats_wait_for_images(frame->job, frame->first_image + frame->n_images, error);
+    if (is_measured)
+      visit(frame, SLOTS(launch)[i]->owner, data);
+  }
+  finish(launch);
+  return is_measured;
 }
 
 void gst_npp_queue_discard(GstNppQueue *queue) {

@@ -160,6 +160,26 @@ static void submit_returns_while_the_gpu_is_busy_and_wait_sleeps(void) {
   nppstats_free(engine, NPPSTATS_MEMORY_PINNED, pinned);
 }
 
+static void a_batch_is_read_image_by_image(void) {
+  g_autoptr(NppStatsEngine) engine = nppstats_engine_new(&on_cuda, NULL);
+  g_autoptr(NppStatsJob) job = nppstats_job_new(engine);
+  NppStatsImage images[3];
+  NppStatsRequest request = request_for(images, (NppStatsRows){frame, WIDTH});
+  images[1] = images[2] = images[0];
+  request.n_images = 3;
+  for (int round = 0; round < 2; round++) {
+    g_assert_true(nppstats_submit(job, &request, NULL));
+    for (size_t image = 0; image < 2; image++) {
+      g_assert_true(nppstats_wait_for_images(job, image + 1, NULL));
+      g_assert_cmpuint(nppstats_get_bins(job, image, 0, 0)[VALUE], ==, 200);
+      g_assert_null(nppstats_get_totals(job, image + 1, 0, 0));
+    }
+  }
+  g_assert_true(nppstats_wait(job, NULL));
+  assert_answers(job);
+  g_assert_cmpuint(nppstats_get_totals(job, 2, 0, 0)->count, ==, 200);
+}
+
 static const NppStatsOptions impatient = {.backend = NPPSTATS_BACKEND_CUDA, .timeout_ms = 500};
 
 static void assert_late(GError **error) {
@@ -250,6 +270,7 @@ int main(int argc, char **argv) {
   ADD(auto_takes_the_cpu_when_cuda_cannot_start);
   ADD(a_request_is_one_launch_and_uploads_only_its_areas);
   ADD(submit_returns_while_the_gpu_is_busy_and_wait_sleeps);
+  ADD(a_batch_is_read_image_by_image);
   ADD(a_stalled_gpu_is_an_error_until_it_answers_again);
   ADD(freeing_leaves_a_stalled_gpu_its_memory);
   ADD(an_old_driver_is_named);
