@@ -151,6 +151,8 @@ typedef struct {
   SsimConstants constants;
   const uint32_t *kept; /* all ones for a window that counts */
   uint32_t *scores;     /* to add to; NULL where there is no row above */
+  /* Optional, for at least a vector of blocks up to MOST_NARROW_DEPTH: gains their DIFF totals. */
+  RawTotals *differences;
 } BlockRow;
 
 typedef void ScoreWindows(const Format *format, BlockRow row);

@@ -280,11 +280,9 @@ static bool tiles(Axis axis, size_t samples) {
   return covered == samples;
 }
 
-bool nppstats_map_can_pool(const MapRun *run, const Task *area) {
+bool nppstats_map_take_over(MapRun *run, const Task *area) {
   const Task *task = run->task;
-  return task->map->operation == NPPSTATS_MAP_MOMENTS && task->x == area->x && task->y == area->y &&
-         task->width == area->width && task->height == area->height &&
-         !(area->measure & ~task->measure & ~NPPSTATS_MEASURE_BINS) &&
+  return !(area->measure & ~task->measure & ~NPPSTATS_MEASURE_BINS) &&
          map_cells(task->map) * POOLED_CELL_PIXELS <= area->width * area->height &&
          tiles(task->map->across, task->width) && tiles(task->map->down, task->height);
 }

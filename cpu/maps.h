@@ -38,11 +38,18 @@ typedef size_t MapScratchBytes(const Task *task);
 typedef bool MapBegin(MapRun *run, const Kernels *kernels, const Format *format, const Task *task,
                       void *scratch, uint64_t *cell_totals);
 typedef void MapRunStrip(MapRun *run);
+/* Before the first strip. Returns whether the map will have all of an area's totals but for bins,
+ * so that the area need not gather them too. */
+typedef bool MapTakeOver(MapRun *run, const Task *area);
+/* Gives that area its totals, once the map is done. */
+typedef void MapPool(const MapRun *run, RawTotals *totals);
 
 /* Those of moments and gradients. */
 MapScratchBytes nppstats_map_scratch_bytes;
 MapBegin nppstats_map_begin;
 MapRunStrip nppstats_map_run_strip;
+MapTakeOver nppstats_map_take_over; /* moments only */
+MapPool nppstats_map_pool;
 
 static inline bool nppstats_map_is_done(const MapRun *run) {
   return run->cell_row == run->task->map->down.cells;
@@ -63,8 +70,3 @@ static inline void *take_room(Room *room, size_t bytes) {
   room->used += whole_lines(bytes);
   return part;
 }
-
-/* Whether the cells tile the area and have all its totals, so that it need not gather them too. */
-bool nppstats_map_can_pool(const MapRun *run, const Task *area);
-/* Once the map is done. */
-void nppstats_map_pool(const MapRun *run, RawTotals *totals);

@@ -16,6 +16,9 @@ typedef struct {
   uint32_t *kept;      /* all ones for a window that counts */
   uint32_t *counts, *scores[NPPSTATS_MAX_CHANNELS];
   uint32_t unfolded_rows;
+
+  bool has_area;
+  RawTotals differences[NPPSTATS_MAX_CHANNELS];
 } State;
 
 /* Returns the bytes taken. Without scratch, that is all that it is good for. */
@@ -117,7 +120,7 @@ static StripAhead aim_for_channel(const MapRun *run, Rows rows, unsigned channel
 
 static void score_channel(const MapRun *run, const Block *strip, unsigned channel,
                           size_t block_row) {
-  const State *state = run->state;
+  State *state = run->state;
   size_t offset = (size_t)channel * run->format->sample_bytes;
   const BlockRow row = {.pixels = rows_at(strip->pixels, offset, 0),
                         .reference = rows_at(strip->reference, offset, 0),
@@ -130,7 +133,8 @@ static void score_channel(const MapRun *run, const Block *strip, unsigned channe
                         .pitch = state->spare.stride,
                         .constants = state->constants,
                         .kept = state->kept,
-                        .scores = block_row ? state->scores[channel] : NULL};
+                        .scores = block_row ? state->scores[channel] : NULL,
+                        .differences = state->has_area ? &state->differences[channel] : NULL};
   run->kernels->score_windows(run->format, row);
 }
 
@@ -157,4 +161,22 @@ void nppstats_ssim_run_strip(MapRun *run) {
       block_row == windows_along(task->height) ? down.cells : cell_of_window(down, block_row);
   if (++state->unfolded_rows == MOST_NARROW_SCORES || run->cell_row != cell_row)
     fold_into_cells(run, cell_row);
+}
+
+/* The blocks must tile the area. */
+bool nppstats_ssim_take_over(MapRun *run, const Task *area) {
+  State *state = run->state;
+  state->has_area =
+      (area->measure & ~NPPSTATS_MEASURE_BINS) && !(area->measure & NPPSTATS_MEASURE_VALUES) &&
+      !area->image->mask.data && (area->width | area->height) % BLOCK_SIDE == 0 &&
+      area->width >= run->kernels->vector_bytes && run->format->depth <= MOST_NARROW_DEPTH;
+  return state->has_area;
+}
+
+void nppstats_ssim_pool(const MapRun *run, RawTotals *totals) {
+  const State *state = run->state;
+  for (unsigned channel = 0; channel < run->format->channels; channel++) {
+    totals[channel] = state->differences[channel];
+    totals[channel].word[RAW_COUNT].whole = run->task->width * run->task->height;
+  }
 }

@@ -80,13 +80,15 @@ static const struct {
   MapScratchBytes *scratch_bytes;
   MapBegin *begin;
   MapRunStrip *run_strip;
+  MapTakeOver *take_over; /* optional */
+  MapPool *pool;
 } map_operations[] = {
     [NPPSTATS_MAP_MOMENTS] = {nppstats_map_scratch_bytes, nppstats_map_begin,
-                              nppstats_map_run_strip},
+                              nppstats_map_run_strip, nppstats_map_take_over, nppstats_map_pool},
     [NPPSTATS_MAP_GRADIENT] = {nppstats_map_scratch_bytes, nppstats_map_begin,
                                nppstats_map_run_strip},
     [NPPSTATS_MAP_SSIM] = {nppstats_ssim_scratch_bytes, nppstats_ssim_begin,
-                           nppstats_ssim_run_strip},
+                           nppstats_ssim_run_strip, nppstats_ssim_take_over, nppstats_ssim_pool},
     [NPPSTATS_MAP_MS_SSIM] = {nppstats_scales_scratch_bytes, nppstats_scales_begin,
                               nppstats_scales_run_strip},
 };
@@ -140,10 +142,17 @@ static void go_down(const Runner *runner, Sweep *sweep) {
   }
 }
 
-/* An area that takes its totals from a map's cells is left with its bins and its copy. */
+static bool takes_over(MapRun *map, const Task *area) {
+  const Task *task = map->task;
+  MapTakeOver *take_over = map_operations[task->map->operation].take_over;
+  return take_over && task->x == area->x && task->y == area->y && task->width == area->width &&
+         task->height == area->height && take_over(map, area);
+}
+
+/* An area that takes its totals from a map is left with its bins and its copy. */
 static void run_sweep(const Runner *runner, Sweep sweep) {
-  const MapRun *map = sweep.maps;
-  while (sweep.area && map < sweep.maps + sweep.n_maps && !nppstats_map_can_pool(map, sweep.area))
+  MapRun *map = sweep.maps;
+  while (sweep.area && map < sweep.maps + sweep.n_maps && !takes_over(map, sweep.area))
     map++;
   if (!sweep.area || map == sweep.maps + sweep.n_maps) {
     go_down(runner, &sweep);
@@ -153,7 +162,7 @@ static void run_sweep(const Runner *runner, Sweep sweep) {
   rest.measure &= NPPSTATS_MEASURE_BINS;
   sweep.area = &rest;
   go_down(runner, &sweep);
-  nppstats_map_pool(map, runner->totals + rest.totals);
+  map_operations[map->task->map->operation].pool(map, runner->totals + rest.totals);
 }
 
 static void run_maps(const Runner *runner, const Task *area, const Task *task, const Task *end) {

@@ -112,6 +112,10 @@ INLINE Bytes distances(bool words, Bytes a, Bytes b) {
                : max_bytes(a, b) - min_bytes(a, b);
 }
 
+INLINE Words magnitudes_of(Words words) {
+  return (Words)X86(abs_epi16)((Native)words);
+}
+
 INLINE Words upper_squares_of(Words words) {
   return (Words)X86(mulhi_epu16)((Native)words, (Native)words);
 }

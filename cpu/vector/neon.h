@@ -33,6 +33,10 @@ INLINE Bytes distances(bool words, Bytes a, Bytes b) {
   return words ? (Bytes)vabdq_u16((Words)a, (Words)b) : (Bytes)vabdq_u8(a, b);
 }
 
+INLINE Words magnitudes_of(Words words) {
+  return (Words)vabsq_s16((int16x8_t)words);
+}
+
 INLINE Words upper_squares_of(Words words) {
   return vuzp2q_u16((Words)vmull_u16(vget_low_u16(words), vget_low_u16(words)),
                     (Words)vmull_high_u16(words, words));

@@ -64,6 +64,10 @@ INLINE Bytes distances(bool words, Bytes a, Bytes b) {
                        : _mm_subs_epu8((Native)a, (Native)b) | _mm_subs_epu8((Native)b, (Native)a));
 }
 
+INLINE Words magnitudes_of(Words words) {
+  return (Words)_mm_max_epi16((Native)words, (Native)-words);
+}
+
 INLINE Words upper_squares_of(Words words) {
   return (Words)_mm_mulhi_epu16((Native)words, (Native)words);
 }

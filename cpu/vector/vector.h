@@ -75,6 +75,8 @@ INLINE Bytes max_bytes(Bytes a, Bytes b);
 INLINE Words min_words(Words a, Words b);
 INLINE Words max_words(Words a, Words b);
 INLINE Bytes distances(bool words, Bytes a, Bytes b);
+/* Of signed words. */
+INLINE Words magnitudes_of(Words words);
 /* The upper 16 bits of each square. */
 INLINE Words upper_squares_of(Words words);
 

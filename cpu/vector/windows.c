@@ -80,10 +80,20 @@ INLINE Lanes sum_words(Words words) {
   return ((Lanes)words & 0xffff) + ((Lanes)words >> 16);
 }
 
+INLINE Quads sum_lanes(Lanes lanes) {
+  return ((Quads)lanes & UINT32_MAX) + ((Quads)lanes >> 32);
+}
+
+/* What a step leaves beside the sums that it stores. The compiler drops it where it goes unread. */
+typedef struct {
+  Lanes sums, squares; /* of each block */
+  Words largest;
+} Distances;
+
 /* Of values up to MOST_NARROW_DEPTH. Their sums and differences give all of a block's sums, with
  * fewer multiplications than the values themselves. */
 typedef struct {
-  Words pixels, both;
+  Words pixels, both, distances, largest;
   Lanes squares_of_both, errors;
 } NarrowSums;
 
@@ -92,17 +102,20 @@ INLINE void add_narrow_values(NarrowSums *sums, Words a, Words b) {
   sums->both += a + b;
   sums->squares_of_both += sum_squared_signed_words(a + b);
   sums->errors += sum_squared_signed_words(a - b);
+  sums->distances += magnitudes_of(a - b);
+  sums->largest = max_words(sums->largest, magnitudes_of(a - b));
 }
 
-INLINE void finish_narrow_sums(NarrowSums from, Lanes *sums) {
+INLINE Distances finish_narrow_sums(NarrowSums from, Lanes *sums) {
   sums[BLOCK_PIXELS] = sum_words(from.pixels);
   sums[BLOCK_REFERENCE] = sum_words(from.both - from.pixels);
   sums[BLOCK_SQUARES] = (from.squares_of_both + from.errors) >> 1;
   sums[BLOCK_ERRORS] = from.errors;
+  return (Distances){sum_words(from.distances), from.errors, from.largest};
 }
 
 /* A block is a lane wide. */
-INLINE void sum_byte_blocks(const Reader *reader, size_t block) {
+INLINE Distances sum_byte_blocks(const Reader *reader, size_t block) {
   NarrowSums narrow = {{0}};
   size_t offset = block * BLOCK_SIDE;
   fetch_ahead(reader, offset);
@@ -114,35 +127,34 @@ INLINE void sum_byte_blocks(const Reader *reader, size_t block) {
     add_narrow_values(&narrow, a >> 8, b >> 8);
   }
   Lanes sums[BLOCK_SUMS];
-  finish_narrow_sums(narrow, sums);
+  Distances found = finish_narrow_sums(narrow, sums);
   store_sums(reader, block * sizeof(uint32_t), sums);
+  return found;
 }
 
 /* A block is two lanes wide. */
-INLINE void sum_half_blocks(const Reader *reader, size_t offset, Lanes *sums) {
+INLINE Distances sum_half_blocks(const Reader *reader, size_t offset, Lanes *sums) {
   NarrowSums narrow = {{0}};
   fetch_ahead(reader, offset);
 #pragma GCC unroll 1
   for (size_t y = 0; y < BLOCK_SIDE; y++)
     add_narrow_values(&narrow, load_values(reader, reader->pixels, y, offset),
                       load_values(reader, reader->reference, y, offset));
-  finish_narrow_sums(narrow, sums);
+  return finish_narrow_sums(narrow, sums);
 }
 
-INLINE void sum_narrow_blocks(const Reader *reader, size_t block) {
+INLINE Distances sum_narrow_blocks(const Reader *reader, size_t block) {
   Lanes sums[BLOCK_SUMS];
   Lanes later[BLOCK_SUMS];
   size_t offset = block * BLOCK_SIDE * sizeof(uint16_t);
-  sum_half_blocks(reader, offset, sums);
-  sum_half_blocks(reader, offset + VECTOR_BYTES, later);
+  Distances first = sum_half_blocks(reader, offset, sums);
+  Distances second = sum_half_blocks(reader, offset + VECTOR_BYTES, later);
 #pragma GCC unroll 4
   for (BlockSum sum = 0; sum < BLOCK_SUMS; sum++)
     sums[sum] = sum_lane_pairs(sums[sum], later[sum]);
   store_sums(reader, block * sizeof(uint32_t), sums);
-}
-
-INLINE Quads sum_lanes(Lanes lanes) {
-  return ((Quads)lanes & UINT32_MAX) + ((Quads)lanes >> 32);
+  return (Distances){sum_lane_pairs(first.sums, second.sums), sums[BLOCK_ERRORS],
+                     max_words(first.largest, second.largest)};
 }
 
 /* The multiplication is signed, so it is given each value less 2^15. */
@@ -189,9 +201,10 @@ INLINE void sum_wide_half(const Reader *reader, size_t block) {
   store_sums(reader, block * sizeof(double), sums);
 }
 
-INLINE void sum_wide_blocks(const Reader *reader, size_t block) {
+INLINE Distances sum_wide_blocks(const Reader *reader, size_t block) {
   sum_wide_half(reader, block);
   sum_wide_half(reader, block + DOUBLES);
+  return (Distances){{0}};
 }
 
 /* ---- The scores of windows ---- */
@@ -224,25 +237,62 @@ INLINE void score_wide_windows(const BlockRow *row, size_t first, uint32_t *rest
         OF_WINDOW(double, BLOCK_SQUARES, i), OF_WINDOW(double, BLOCK_ERRORS, i), row->constants);
 }
 
-typedef void SumBlocks(const Reader *reader, size_t block);
+typedef Distances SumBlocks(const Reader *reader, size_t block);
 typedef void ScoreLanes(const BlockRow *row, size_t first, uint32_t *scores);
+
+INLINE void add_scores(ScoreLanes *score, const BlockRow *row, size_t first) {
+  uint32_t scores[LANES];
+  score(row, first, scores);
+  uint32_t *total = row->scores + first;
+  store(total, (Lanes)load(total) + (Lanes)(load(scores) & load(row->kept + first)));
+}
+
+/* A lane has at most 2^12 blocks of a row, whose distances each add up to less than 2^14. */
+typedef struct {
+  Lanes sum;
+  Quads squares;
+  Words largest;
+} RowDistances;
+
+/* The first `repeated` blocks have been added before. */
+INLINE void add_distances(RowDistances *row, Distances step, uint8_t repeated) {
+  if (G_UNLIKELY(repeated)) {
+    Lanes is_new = (Lanes)(places() >> 2 >= repeated);
+    step.sums &= is_new;
+    step.squares &= is_new;
+  }
+  row->sum += step.sums;
+  row->squares += sum_lanes(step.squares);
+  row->largest = max_words(row->largest, step.largest);
+}
 
 /* Scoring follows a little behind the sums, which keeps memory busy all the time, and lets their
  * stores finish. The last sums go back over some of those before. */
-INLINE void go_along(SumBlocks *sum_blocks, ScoreLanes *score, const Reader *reader,
-                     const BlockRow *row) {
+INLINE void go_along(SumBlocks *sum_blocks, ScoreLanes *score, bool has_differences,
+                     const Reader *reader, const BlockRow *row) {
   const size_t lag = (size_t)SSIM_LAG_VECTORS * LANES;
   const size_t last = MAX(row->blocks, LANES) - LANES;
+  RowDistances found = {{0}};
   for (size_t block = 0; block < row->blocks + lag; block += LANES) {
+    size_t first = MIN(block, last);
     if (block < row->blocks)
-      sum_blocks(reader, MIN(block, last));
-    if (block < lag || !row->scores)
-      continue;
-    uint32_t scores[LANES];
-    score(row, block - lag, scores);
-    uint32_t *total = row->scores + block - lag;
-    store(total, (Lanes)load(total) + (Lanes)(load(scores) & load(row->kept + block - lag)));
+      add_distances(&found, sum_blocks(reader, first), block - first);
+    if (block >= lag && row->scores)
+      add_scores(score, row, block - lag);
   }
+  if (!has_differences)
+    return;
+  RawValue *word = row->differences->word;
+  word[RAW_DIFF_SUM].whole += total_of(sum_lanes(found.sum));
+  word[RAW_DIFF_SQUARES].whole += total_of(found.squares);
+  word[RAW_DIFF_MAX].whole = MAX(word[RAW_DIFF_MAX].whole, largest_of(found.largest));
+}
+
+INLINE void go_along_narrow(SumBlocks *sum_blocks, const Reader *reader, const BlockRow *row) {
+  if (row->differences)
+    go_along(sum_blocks, score_narrow_windows, true, reader, row);
+  else
+    go_along(sum_blocks, score_narrow_windows, false, reader, row);
 }
 
 void PER_SET(score_windows)(const Format *format, BlockRow row) {
@@ -255,9 +305,9 @@ void PER_SET(score_windows)(const Format *format, BlockRow row) {
     reader.reference = pick(format, row.reference, row.blocks * BLOCK_SIDE, below);
   }
   if (format->sample_bytes == 1)
-    go_along(sum_byte_blocks, score_narrow_windows, &reader, &row);
+    go_along_narrow(sum_byte_blocks, &reader, &row);
   else if (format->depth <= MOST_NARROW_DEPTH)
-    go_along(sum_narrow_blocks, score_narrow_windows, &reader, &row);
+    go_along_narrow(sum_narrow_blocks, &reader, &row);
   else
-    go_along(sum_wide_blocks, score_wide_windows, &reader, &row);
+    go_along(sum_wide_blocks, score_wide_windows, false, &reader, &row);
 }

@@ -474,6 +474,11 @@ Case *case_new(uint64_t seed, Shape shape, Subject subject) {
     image->channels = i == 0 ? 1 + seed % 4 : between(&random, 1, 4);
     image->skip = one_in(&random, 4) ? below(&random, 1 << image->channels) : 0;
     choose_size(&random, shape, image);
+    /* Where SSIM's blocks tile an area, the CPU takes its differences from them. */
+    if (subject == SUBJECT_SSIM && one_in(&random, 2)) {
+      image->width -= image->width % 4;
+      image->height -= image->height % 4;
+    }
     if (subject == SUBJECT_MS_SSIM) {
       image->width = between(&random, NPPSTATS_MIN_MS_SSIM_SIDE, 200 + 400 / image->channels);
       image->height = between(&random, NPPSTATS_MIN_MS_SSIM_SIDE, 210);
