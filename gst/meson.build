@@ -16,7 +16,7 @@ plugin_sources = files(
   'results/summary.c', 'results/text.c',
   'pairing/matcher.c', 'pairing/pad.c', 'pairing/pairing.c', 'pairing/steering.c', 'pairing/wait.c',
   'base/backlog.c', 'base/base.c', 'base/output.c', 'base/properties.c', 'base/settings.c',
-  'base/sources.c', 'base/watchdog.c',
+  'base/sources.c', 'base/stream.c', 'base/watchdog.c',
   'elements/statistics.c',
 )
 plugin_deps = [nppstats_dep, gst_dep, gst_base_dep, gst_video_dep, png_dep, gst_analytics_dep,
