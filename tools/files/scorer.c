@@ -10,7 +10,6 @@
 #define SPARE_TASKS 3
 
 typedef struct {
-  Scorer *scorer;
   Pair pair;
   GPtrArray *sentences;
   GError *error;
@@ -23,13 +22,13 @@ struct Scorer {
   GstElement *element;
   Feed frames, references;
   GPtrArray *sentences;
-  GAsyncQueue *idle_converters;
+  GThreadPool *converting_threads;
   GThread *thread;
   guint most_tasks;
 
   GMutex lock;
   GCond is_ready, has_room;
-  GQueue tasks;
+  GQueue tasks, idle_converters;
   gboolean has_all, is_stopping;
   GError *error;
 };
@@ -45,38 +44,25 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)
 
 /* ---- Converting ---- */
 
-static void convert(Task *task) {
-  GAsyncQueue *idle = task->scorer->idle_converters;
-  Converter *converter = g_async_queue_try_pop(idle);
-  if (!converter)
-    converter = converter_new();
-  converter_match(converter, task->pair.reference, task->pair.distorted, task->sentences,
-                  &task->error);
-  g_async_queue_push_front(idle, converter);
-  task->is_converted = TRUE;
+static Converter *take_converter(Scorer *scorer) {
+  GST_NPP_HOLD(&scorer->lock);
+  Converter *idle = g_queue_pop_head(&scorer->idle_converters);
+  return idle ? idle : converter_new();
 }
 
-static void convert_lent(gpointer data, gpointer unused) {
-  Task *task = data;
-  Scorer *scorer = task->scorer;
-  convert(task);
+static void convert(Scorer *scorer, Task *task) {
+  Converter *converter = take_converter(scorer);
+  converter_match(converter, task->pair.reference, task->pair.distorted, task->sentences,
+                  &task->error);
   GST_NPP_HOLD(&scorer->lock);
+  g_queue_push_head(&scorer->idle_converters, converter);
+  task->is_converted = TRUE;
   task->is_lent = FALSE;
   g_cond_signal(&scorer->is_ready);
 }
 
-static guint count_cores(void) {
-  return MIN(g_get_num_processors(), MOST_CORES);
-}
-
-static gpointer new_converting_threads(gpointer unused) {
-  return g_thread_pool_new(convert_lent, NULL, (int)count_cores(), FALSE, NULL);
-}
-
-/* One for all scorers, which lasts until the process exits. */
-static GThreadPool *get_converting_threads(void) {
-  static GOnce once = G_ONCE_INIT;
-  return g_once(&once, new_converting_threads, NULL);
+static void convert_lent(gpointer task, gpointer scorer) {
+  convert(scorer, task);
 }
 
 /* ---- Measuring ---- */
@@ -94,7 +80,7 @@ static GstFlowReturn push_pair(Scorer *scorer, const Pair *pair) {
 
 static gboolean measure(Scorer *scorer, Task *task, GError **error) {
   if (!task->is_converted)
-    convert(task);
+    convert(scorer, task);
   if (task->error)
     return fail(error, "%s", task->error->message);
   converter_merge_sentences(scorer->sentences, task->sentences);
@@ -129,10 +115,12 @@ static gpointer run(gpointer data) {
 /* ---- The caller's side ---- */
 
 Scorer *scorer_new(ResultHandler handler, gpointer data, GPtrArray *sentences, guint n_scorers) {
+  guint cores = MIN(g_get_num_processors(), MOST_CORES);
   Scorer *scorer = g_new(Scorer, 1);
   *scorer = (Scorer){.sentences = sentences,
-                     .idle_converters = g_async_queue_new_full((GDestroyNotify)converter_free),
-                     .most_tasks = count_cores() * 3 / 2 / n_scorers + SPARE_TASKS};
+                     .converting_threads =
+                         g_thread_pool_new(convert_lent, scorer, (int)cores, FALSE, NULL),
+                     .most_tasks = cores * 3 / 2 / n_scorers + SPARE_TASKS};
   g_mutex_init(&scorer->lock);
   g_cond_init(&scorer->is_ready);
   g_cond_init(&scorer->has_room);
@@ -155,7 +143,8 @@ void scorer_free(Scorer *scorer) {
   run_clear(&scorer->run);
   feed_clear(&scorer->frames);
   feed_clear(&scorer->references);
-  g_async_queue_unref(scorer->idle_converters);
+  g_thread_pool_free(scorer->converting_threads, FALSE, TRUE);
+  g_queue_clear_full(&scorer->idle_converters, (GDestroyNotify)converter_free);
   g_clear_error(&scorer->error);
   g_mutex_clear(&scorer->lock);
   g_cond_clear(&scorer->is_ready);
@@ -179,13 +168,13 @@ gboolean scorer_start(Scorer *scorer, AVRational rate, GError **error) {
 
 gboolean scorer_add(Scorer *scorer, Pair *pair, GError **error) {
   Task *task = g_new(Task, 1);
-  *task = (Task){scorer, *pair, g_ptr_array_new_with_free_func(g_free),
+  *task = (Task){*pair, g_ptr_array_new_with_free_func(g_free),
                  .is_lent = converter_may_take_time(pair->reference, pair->distorted)};
   *pair = (Pair){0};
   GST_NPP_HOLD(&scorer->lock);
   g_queue_push_tail(&scorer->tasks, task);
   if (task->is_lent)
-    g_thread_pool_push(get_converting_threads(), task, NULL);
+    g_thread_pool_push(scorer->converting_threads, task, NULL);
   else
     g_cond_signal(&scorer->is_ready);
   while (scorer->tasks.length >= scorer->most_tasks)

@@ -26,7 +26,6 @@ struct Crew {
   const Coding *coding;
   Staffing staffing;
   GThreadPool *threads;
-  GAsyncQueue *idle_workers;
 
   /* The reading thread's own. */
   GQueue jobs;  /* in order; the first is being read */
@@ -38,6 +37,7 @@ struct Crew {
 
   GMutex lock;
   GCond has_frame, has_room;
+  GQueue idle_workers;
   gboolean is_stopping;
 };
 
@@ -63,20 +63,25 @@ static gboolean take_frame(Frame *frame, gpointer data) {
   return !crew->is_stopping;
 }
 
+/* The first parts get new workers, so that their seams show what only the first has been told. */
+static Worker *find_idle_worker(Crew *crew, const Job *job) {
+  GST_NPP_HOLD(&crew->lock);
+  return job->is_among_first ? NULL : g_queue_pop_head(&crew->idle_workers);
+}
+
 static void work(gpointer data, gpointer crew_data) {
   Job *job = data;
   Crew *crew = crew_data;
-  /* So that the first seams show what only the first part's decoder has been told. */
-  Worker *worker = job->is_among_first ? NULL : g_async_queue_try_pop(crew->idle_workers);
+  Worker *worker = find_idle_worker(crew, job);
   if (!worker)
     worker = worker_new(crew->coding, crew->staffing.n_threads);
   Frame *seam = NULL;
   gboolean is_regular = worker && worker_decode(worker, &job->part, take_frame, job, &seam);
-  if (is_regular)
-    g_async_queue_push(crew->idle_workers, worker);
-  else
+  if (!is_regular)
     g_clear_pointer(&worker, worker_free);
   GST_NPP_HOLD(&crew->lock);
+  if (worker)
+    g_queue_push_tail(&crew->idle_workers, worker);
   job->seam = seam;
   job->is_regular = is_regular;
   job->is_done = TRUE;
@@ -96,24 +101,31 @@ Crew *crew_new(Splitter *splitter, const Coding *coding, Staffing staffing) {
   GST_INFO("%u decoders, with room for %u frames", staffing.n_decoders, staffing.room);
   Crew *crew = g_new(Crew, 1);
   *crew = (Crew){splitter, coding, staffing,
-                 g_thread_pool_new(work, crew, (int)staffing.n_decoders, FALSE, NULL),
-                 g_async_queue_new_full((GDestroyNotify)worker_free)};
+                 g_thread_pool_new(work, crew, (int)staffing.n_decoders, FALSE, NULL)};
   g_mutex_init(&crew->lock);
   g_cond_init(&crew->has_frame);
   g_cond_init(&crew->has_room);
   return crew;
 }
 
-void crew_free(Crew *crew) {
-  g_mutex_lock(&crew->lock);
+static void stop(Crew *crew) {
+  GST_NPP_HOLD(&crew->lock);
   crew->is_stopping = TRUE;
   g_cond_broadcast(&crew->has_room);
-  g_mutex_unlock(&crew->lock);
-  g_thread_pool_free(crew->threads, TRUE, TRUE);
-  g_async_queue_unref(crew->idle_workers);
+}
+
+static void drop_work(Crew *crew) {
+  GST_NPP_HOLD(&crew->lock);
+  g_queue_clear_full(&crew->idle_workers, (GDestroyNotify)worker_free);
   g_queue_clear_full(&crew->jobs, (GDestroyNotify)job_free);
   g_clear_pointer(&crew->waiting, job_free);
   g_clear_pointer(&crew->seam, frame_free);
+}
+
+void crew_free(Crew *crew) {
+  stop(crew);
+  g_thread_pool_free(crew->threads, TRUE, TRUE);
+  drop_work(crew);
   g_mutex_clear(&crew->lock);
   g_cond_clear(&crew->has_frame);
   g_cond_clear(&crew->has_room);
@@ -135,6 +147,7 @@ static void begin_jobs(Crew *crew) {
       return;
     crew->frames_to_come += length;
     g_queue_push_tail(&crew->jobs, crew->waiting);
+    GST_NPP_HOLD(&crew->lock);
     g_thread_pool_push(crew->threads, g_steal_pointer(&crew->waiting), NULL);
   }
 }
