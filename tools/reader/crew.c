@@ -134,7 +134,9 @@ void crew_free(Crew *crew) {
 
 static Job *cut_job(Crew *crew) {
   Job job = {crew, .is_among_first = crew->n_jobs++ < crew->staffing.n_decoders};
-  return splitter_cut(crew->splitter, &job.part) ? g_memdup2(&job, sizeof job) : NULL;
+  return splitter_cut(crew->splitter, crew->staffing.shortest_before_open, &job.part)
+             ? g_memdup2(&job, sizeof job)
+             : NULL;
 }
 
 /* A part is begun once there is room for all of its frames, so none keeps an earlier one waiting.

@@ -90,15 +90,17 @@ static void take_part(Splitter *splitter, guint length, Part *part) {
 
 /* An entry is judged only once its overlap has been read, since a decoder may have seen the
  * parameter sets in that before it enters. */
-gboolean splitter_cut(Splitter *splitter, Part *part) {
+gboolean splitter_cut(Splitter *splitter, guint shortest_before_open, Part *part) {
   GArray *uncut = splitter->uncut;
   while (!splitter->has_stopped && !splitter->is_at_end) {
     read_ahead(splitter);
     if (splitter->has_stopped || splitter->is_at_end || uncut->len < SHORTEST_PART + OVERLAP)
       continue;
-    Entry entry = g_array_index(uncut, Entry, uncut->len - OVERLAP);
-    if (entry.kind && !(splitter->foreign_sets & ~entry.sets)) {
-      take_part(splitter, uncut->len - OVERLAP, part);
+    guint length = uncut->len - OVERLAP;
+    Entry entry = g_array_index(uncut, Entry, length);
+    gboolean is_too_soon = entry.kind == ENTRY_OPEN && length < shortest_before_open;
+    if (entry.kind && !is_too_soon && !(splitter->foreign_sets & ~entry.sets)) {
+      take_part(splitter, length, part);
       part->ends_open = entry.kind == ENTRY_OPEN;
       splitter->start = entry.kind;
       return TRUE;

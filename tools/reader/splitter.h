@@ -21,8 +21,9 @@ Splitter *splitter_new(Demuxer *demuxer, const AVCodecParameters *codec, Damage 
                        Damage *damage);
 void splitter_free(Splitter *splitter);
 
-/* FALSE after the last part, and where the rest cannot be cut. The caller owns `packets`. */
-gboolean splitter_cut(Splitter *splitter, Part *part);
+/* FALSE after the last part, and where the rest cannot be cut. The caller owns `packets`. A part
+ * ends at an open entry only if it has this length by then. */
+gboolean splitter_cut(Splitter *splitter, guint shortest_before_open, Part *part);
 /* Forgets the packets of the oldest part, which has this length. */
 void splitter_release(Splitter *splitter, guint length);
 

@@ -20,16 +20,21 @@
 #define SECONDS_FOR_DECODER 0.1
 #define PIXELS_A_SECOND 1.35e9
 #define LEAST_SECONDS_FOR_FRAME 0.25e-3
+/* A part that needs a new decoder takes this many times as long to decode as that does to make. */
+#define WORTH_OF_DECODER 4
 
 static guint share_of(guint total, guint sharers) {
   return (total + sharers - 1) / sharers;
 }
 
+static double seconds_for_frame(const AVCodecParameters *codec) {
+  return MAX((double)codec->width * codec->height / PIXELS_A_SECOND, LEAST_SECONDS_FOR_FRAME);
+}
+
 /* n decoders for each video take n * n_videos * SECONDS_FOR_DECODER + work / n, which is least
  * here. */
 static guint count_worth_making(const AVCodecParameters *codec, Demand demand) {
-  double pixels = (double)codec->width * codec->height;
-  double work = demand.frames * MAX(pixels / PIXELS_A_SECOND, LEAST_SECONDS_FOR_FRAME);
+  double work = demand.frames * seconds_for_frame(codec);
   return (guint)lround(fmin(sqrt(work / SECONDS_FOR_DECODER / demand.n_videos), G_MAXUINT8));
 }
 
@@ -38,10 +43,16 @@ static Staffing staff_gpu(const AVCodecParameters *codec, size_t frame_bytes, De
   size_t bytes = MIN(means.free_bytes / SHARE_OF_MEMORY, MOST_ON_GPU);
   if (frame_bytes > GPU_PAGE / 2)
     frame_bytes = FFALIGN(frame_bytes, GPU_PAGE);
-  guint suitable =
+  Staffing staffing = {demand.n_decoders, 1, bytes / demand.n_videos / frame_bytes};
+  if (demand.n_decoders)
+    return staffing;
+  staffing.n_decoders =
       MIN(share_of(means.n_engines, demand.n_videos), count_worth_making(codec, demand));
-  return (Staffing){demand.n_decoders ? demand.n_decoders : suitable, 1,
-                    bytes / demand.n_videos / frame_bytes};
+  /* See decoder_jump(). */
+  if (codec->codec_id == AV_CODEC_ID_H264)
+    staffing.shortest_before_open =
+        (guint)(WORTH_OF_DECODER * SECONDS_FOR_DECODER / seconds_for_frame(codec));
+  return staffing;
 }
 
 /* Unless it is told, software has one decoder: its threads already fill the cores, with no frames

@@ -7,6 +7,8 @@ typedef struct {
   guint n_decoders;
   int n_threads; /* of each */
   guint room;    /* for decoded frames that wait for their turn */
+  /* Packets that should lie before an open entry, where entering one takes a new decoder. */
+  guint shortest_before_open;
 } Staffing;
 
 typedef struct {
