@@ -80,8 +80,11 @@ def same_scores(summary: dict[str, Any], said: str) -> bool:
 
 def scoring(reference: str, rungs: list[str], conversion: str) -> list[str]:
     """FFmpeg's arguments for the PSNR and SSIM of every rung, with one decoding of each video."""
+    # By their times, FFmpeg pairs the wrong frames where a container rounds them.
+    count = "settb=1/25,setpts=N"
     chains = [
-        f"[{n}:V]{conversion}[d{n}];[d{n}][0:V]psnr[p{n}];[p{n}][0:V]ssim"
+        f"[{n}:V]{conversion},{count}[d{n}];[0:V]{count}[r{n}];[0:V]{count}[s{n}];"
+        f"[d{n}][r{n}]psnr[p{n}];[p{n}][s{n}]ssim"
         for n in range(1, len(rungs) + 1)
     ]
     inputs = [word for name in [reference, *rungs] for word in ["-i", name]]
