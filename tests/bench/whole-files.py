@@ -54,7 +54,7 @@ def race(name: str, ours: list[str], peer: list[str], agree: Check) -> None:
         own = min(run([*ours, "--json", f"--backend={backend}"]) for _ in range(ROUNDS))
         if not agree(json.loads(own.text), theirs.text):
             sys.exit(f"{name}: the answers differ:\n{own.text}\n{theirs.text}")
-        where = "GPU" if '"backend":"cuda"' in own.text else "CPU"
+        where = "GPU" if re.search('"backend":"cuda"| on NVDEC"', own.text) else "CPU"
         print(
             f"{name:8} {where} {own.wall:6.2f} s ({own.cpu:6.2f} s of CPU)   FFmpeg "
             f"{theirs.wall:6.2f} s ({theirs.cpu:6.2f} s of CPU)   {theirs.wall / own.wall:.2f}x",

@@ -18,12 +18,13 @@ def random_codec(chance):
     """FFmpeg's options, and the containers that can hold the result."""
     group, b_frames, is_open = chance.randint(5, 70), chance.randint(0, 5), chance.randint(0, 1)
     shape = f"keyint={group}:bframes={b_frames}:open-gop={is_open}:ref={chance.randint(1, 4)}"
+    h265 = f"{X265}:{shape}:rc-lookahead=8"
     h264 = f"{X264} -x264-params {shape}:slices={chance.randint(1, 2)}"
     return chance.choice(
         [
             (f"{h264}:b-pyramid={chance.choice(['none', 'strict', 'normal'])}", "mp4 mkv ts mov"),
             (f"{h264}:repeat-headers=1:interlaced={chance.randint(0, 1)}", "mp4 mkv ts"),
-            (f"{X265}:{shape} -pix_fmt yuv420p{chance.choice(['', '10le'])}", "mp4 mkv ts"),
+            (f"{h265} -pix_fmt yuv420p{chance.choice(['', '10le'])}", "mp4 mkv ts"),
             (f"-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -g {group}", "webm mp4"),
         ]
     )
