@@ -4,9 +4,9 @@
     whole-files.py BUILD [VIDEO [ENCODE [MASTER RUNG...]]]
 
 They default to $NPPSTATS_BENCH_VIDEO, $NPPSTATS_BENCH_ENCODE and the names in
-$NPPSTATS_BENCH_LADDER. ENCODE is a copy of VIDEO with the same size and frames; without it the video
-is compared with itself. The rungs have the frames of MASTER, at any size. Each time is the least of
-$NPPSTATS_BENCH_ROUNDS, or for FFmpeg of $NPPSTATS_BENCH_PEER_ROUNDS.
+$NPPSTATS_BENCH_LADDER. ENCODE is a copy of VIDEO with the same size and frames; without it the
+video is compared with itself. The rungs have the frames of MASTER, at any size. Each time is the
+least of $NPPSTATS_BENCH_ROUNDS, or for FFmpeg of $NPPSTATS_BENCH_PEER_ROUNDS.
 """
 
 import json
