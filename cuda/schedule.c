@@ -415,7 +415,7 @@ static bool is_large(const Load *load, unsigned sample_bytes) {
 
 /* How many times the blocks fill the GPU. */
 static uint64_t count_waves(const Plan *plan, const Load *load) {
-  uint64_t most = MIN(plan->request.n_images / WAVE_IMAGES, MAX_WAVES);
+  uint64_t most = plan->request.in_order ? MIN(plan->request.n_images / WAVE_IMAGES, MAX_WAVES) : 1;
   return MAX(MIN(load->bytes / WAVE_BYTES, most), 1);
 }
 

@@ -14,11 +14,11 @@ enum {
   LARGE_REQUEST_BYTES = 17 << 20,
   LARGE_SLOW_REQUEST_BYTES = 14 << 20,
   LARGE_SLOW_DIFF_BYTES = 8 << 20,
-  /* A batch is cut into more blocks than the GPU holds, so that its first frames are done early and
-   * the host can read them meanwhile. Each wave of blocks has at least this much, and eight waves
-   * took the GPU a quarter longer than four. */
+  /* A batch that is `in_order` is cut into more blocks than the GPU holds, so that its first frames
+   * are done early and the host can read them meanwhile. Each wave of blocks has at least this
+   * much, and eight waves took the GPU a quarter longer than four. */
   WAVE_IMAGES = 4,
-  WAVE_BYTES = 48 << 20,
+  WAVE_BYTES = 24 << 20,
   MAX_WAVES = 4,
   /* A pack has at most 16 samples of a channel, so a thread totals fewer than 2^16 of them. Every
    * accumulator in samples.cuh rests on this. */

@@ -142,6 +142,7 @@ static guint join(GstNppQueue *queue, GstNppSlot **slots, guint count, NppStatsR
   }
   request->images = (void *)queue->images->data;
   request->n_images = queue->images->len;
+  request->in_order = true;
   return joined;
 }
 

@@ -82,8 +82,8 @@ NPPSTATS_API gboolean nppstats_submit(NppStatsJob *job, const NppStatsRequest *r
 /* Whether nppstats_wait() would return at once with results. */
 NPPSTATS_API gboolean nppstats_is_ready(NppStatsJob *job);
 NPPSTATS_API gboolean nppstats_wait(NppStatsJob *job, GError **error);
-/* Waits only until the results of the request's first `n_images` can be read. A GPU goes through a
- * large batch in order, so they come sooner. All inputs stay in use until nppstats_wait(). */
+/* Waits only until the results of the request's first `n_images` can be read, which is sooner
+ * if the request has `in_order`. All inputs stay in use until nppstats_wait(). */
 NPPSTATS_API gboolean nppstats_wait_for_images(NppStatsJob *job, size_t n_images, GError **error);
 
 /* Results, owned by the job, from a successful wait until the next submit. nppstats_get_bins()

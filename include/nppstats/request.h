@@ -140,4 +140,8 @@ typedef struct {
   /* U16 only: the value is `depth` bits (0 for 16) from bit `shift` up, after any swap. */
   unsigned depth, shift;
   bool swap_bytes;
+
+  /* A GPU finishes a large batch's first images early, for nppstats_wait_for_images(). The whole
+   * can take a fifth longer. */
+  bool in_order;
 } NppStatsRequest;

@@ -1,4 +1,4 @@
-/* An image over 4 GiB: black but for a few marks, so that its pages cost no host memory. */
+/* Requests larger than the random cases. */
 #include "variants.h"
 
 #include <sys/mman.h>
@@ -31,6 +31,7 @@ static void check_marks(NppStatsJob *job, const uint8_t *data, NppStatsMemory me
   g_assert_cmpuint(nppstats_get_totals(job, 0, 0, 0)->sum.whole.low, ==, 8);
 }
 
+/* Black but for a few marks, so that its pages cost no host memory. */
 static void offsets_past_4_gib_do_not_wrap(const Variant *variant) {
   uint8_t *data =
       mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -52,9 +53,57 @@ static void offsets_past_4_gib_do_not_wrap(const Variant *variant) {
   munmap(data, BYTES);
 }
 
+enum {
+  FRAMES = 32,
+  FRAME_WIDTH = 1920,
+  FRAME_HEIGHT = 1080,
+  FRAME_BYTES = FRAME_WIDTH * FRAME_HEIGHT
+};
+
+static void check_frame(const NppStatsJob *job, size_t frame, const uint8_t *pixels) {
+  uint64_t sum = 0, differences = 0, zeros = 0;
+  for (size_t i = 0; i < FRAME_BYTES; i++) {
+    sum += pixels[i];
+    differences += ABS(pixels[i] - pixels[i + FRAME_WIDTH]);
+    zeros += pixels[i] == 0;
+  }
+  const NppStatsTotals *totals = nppstats_get_totals(job, frame, 0, 0);
+  g_assert_cmpuint(totals->sum.whole.low, ==, sum);
+  g_assert_cmpuint(totals->diff_sum.whole.low, ==, differences);
+  g_assert_cmpuint(nppstats_get_bins(job, frame, 0, 0)[0], ==, zeros);
+}
+
+/* Each frame is the one before, moved up by a row. A GPU takes them in several waves. */
+static void a_batch_in_order_is_right_as_each_frame_comes(const Variant *variant) {
+  size_t bytes = FRAME_BYTES + (size_t)FRAMES * FRAME_WIDTH;
+  g_autofree uint8_t *scene = g_malloc(bytes);
+  for (size_t i = 0; i < bytes; i++)
+    scene[i] = (uint8_t)g_test_rand_int();
+  NppStatsMemory memory = variant->is_cuda ? NPPSTATS_MEMORY_DEVICE : NPPSTATS_MEMORY_HOST;
+  uint8_t *placed = place_bytes(variant->engine, memory, scene, bytes);
+  NppStatsImage images[FRAMES];
+  for (size_t i = 0; i < FRAMES; i++)
+    images[i] = (NppStatsImage){{placed + i * FRAME_WIDTH, FRAME_WIDTH, memory},
+                                {placed + (i + 1) * FRAME_WIDTH, FRAME_WIDTH, memory},
+                                .width = FRAME_WIDTH,
+                                .height = FRAME_HEIGHT,
+                                .channels = 1};
+  NppStatsRequest request = {NPPSTATS_U8, NPPSTATS_MEASURE_ALL, images, FRAMES, .in_order = true};
+  NppStatsJob *job = nppstats_job_new(variant->engine);
+  g_assert_true(nppstats_submit(job, &request, NULL));
+  for (size_t i = 0; i < FRAMES; i++) {
+    g_assert_true(nppstats_wait_for_images(job, i + 1, NULL));
+    check_frame(job, i, scene + i * FRAME_WIDTH);
+  }
+  nppstats_job_free(job);
+  nppstats_free(variant->engine, memory, placed);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_set_nonfatal_assertions();
   add_for_fast_variants("offsets-past-4-gib-do-not-wrap", offsets_past_4_gib_do_not_wrap);
+  add_for_fast_variants("a-batch-in-order-is-right-as-each-frame-comes",
+                        a_batch_in_order_is_right_as_each_frame_comes);
   return g_test_run();
 }

@@ -167,6 +167,7 @@ static void a_batch_is_read_image_by_image(void) {
   NppStatsRequest request = request_for(images, (NppStatsRows){frame, WIDTH});
   images[1] = images[2] = images[0];
   request.n_images = 3;
+  request.in_order = true;
   for (int round = 0; round < 2; round++) {
     g_assert_true(nppstats_submit(job, &request, NULL));
     for (size_t image = 0; image < 2; image++) {
