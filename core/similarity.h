@@ -21,10 +21,11 @@ SHARED float exact_quotient(float dividend, float divisor) {
   return fmaf(fmaf(-divisor, quotient, dividend), inverse, quotient);
 }
 
-SHARED float quick_root(float square) {
+/* Exact if they are equal. */
+SHARED float geometric_mean(float a, float b) {
   float root;
-  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(square));
-  return root;
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(a * b));
+  return a == b ? a : root;
 }
 
 #define unfused_product __fmul_rn
@@ -32,7 +33,7 @@ SHARED float quick_root(float square) {
 #define unfused_product(a, b) ((a) * (b))
 #define exact_quotient(a, b) ((a) / (b))
 #define quick_quotient(a, b) ((a) / (b))
-#define quick_root sqrtf
+#define geometric_mean(a, b) sqrtf((a) * (b))
 #endif
 
 /* ---- SSIM, as FFmpeg's filter has it ----
@@ -190,12 +191,13 @@ SHARED Likeness window_likeness(const float means[WINDOW_MEANS]) {
   float covariance = means[MEAN_PRODUCT] - a * b;
   variance_a = variance_a > 0 ? variance_a : 0;
   variance_b = variance_b > 0 ? variance_b : 0;
-  float deviations = quick_root(variance_a * variance_b);
+  float deviations = geometric_mean(variance_a, variance_b);
   float least_covariance = deviations > 0 ? covariance : 0;
   covariance = covariance > least_covariance ? covariance : least_covariance;
-  Likeness likeness = {
-      quick_quotient(2 * a * b + for_means, a * a + b * b + for_means),
-      quick_quotient(2 * deviations + for_variances, variance_a + variance_b + for_variances),
-      quick_quotient(covariance + for_variances / 2, deviations + for_variances / 2)};
+  float variances = variance_a + variance_b;
+  /* As shortfalls from 1, so that equal windows score just that however the quotients round. */
+  Likeness likeness = {1 - quick_quotient((a - b) * (a - b), a * a + b * b + for_means),
+                       1 - quick_quotient(variances - 2 * deviations, variances + for_variances),
+                       1 - quick_quotient(deviations - covariance, deviations + for_variances / 2)};
   return likeness;
 }

@@ -99,6 +99,21 @@ static void ms_ssim_is_one_for_equals_zero_for_opposites_and_nan_if_small(const 
   g_assert_true(isnan(nppstats_ms_ssim(scales)));
 }
 
+static void ms_ssim_of_any_picture_with_itself_is_exactly_one(const Variant *variant) {
+  const size_t side = 200;
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  g_autofree uint16_t *a = g_new(uint16_t, side * side);
+  g_autoptr(NppStatsJob) job = nppstats_job_new(variant->engine);
+  for (int spread = 1; spread <= 1024; spread *= 2) {
+    int least = g_rand_int_range(random, 0, 1025 - spread);
+    for (size_t i = 0; i < side * side; i++)
+      a[i] = g_rand_int_range(random, least, least + spread);
+    const NppStatsImage image = {{a}, {a}, {0}, side, side};
+    g_assert_cmpfloat(
+        nppstats_ms_ssim(measure(job, 10, image, (NppStatsMap){NPPSTATS_MAP_MS_SSIM})), ==, 1);
+  }
+}
+
 static void each_of_a_thousand_images_has_its_own_scores(const Variant *variant) {
   enum {
     IMAGES = 1000,
@@ -157,6 +172,8 @@ int main(int argc, char **argv) {
                        a_window_is_in_the_cell_of_its_centre_unless_masked);
   add_for_all_variants("ms-ssim-is-one-for-equals-zero-for-opposites-and-nan-if-small",
                        ms_ssim_is_one_for_equals_zero_for_opposites_and_nan_if_small);
+  add_for_all_variants("ms-ssim-of-any-picture-with-itself-is-exactly-one",
+                       ms_ssim_of_any_picture_with_itself_is_exactly_one);
   add_for_all_variants("each-of-a-thousand-images-has-its-own-scores",
                        each_of_a_thousand_images_has_its_own_scores);
   add_for_all_variants("a-missing-reference-is-refused", a_missing_reference_is_refused);
