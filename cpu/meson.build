@@ -1,5 +1,5 @@
 cpu_sources = files('backend.c', 'buffer.c', 'dispatch.c', 'reference.c', 'runner.c',
-  'tasks.c')
+  'tasks.c', 'worker.c')
 
 # These follow a distribution's own flags, so its build is as fast as any. Contraction is off
 # because a fused multiply-add would lengthen the chain of each running sum.

@@ -75,8 +75,9 @@ NPPSTATS_API NppStatsJob *nppstats_job_new(NppStatsEngine *engine);
 /* Waits for a request that is still in flight, as does the next submit. */
 NPPSTATS_API void nppstats_job_free(NppStatsJob *job);
 
-/* On CUDA this queues the work and returns; the CPU does it here. The request's own structures may
- * go at once. The pixels, masks and levels stay in use until nppstats_wait() returns. */
+/* On CUDA this queues the work and returns; the CPU does it here, unless it is `in_background`. The
+ * request's own structures may go at once. The pixels, masks and levels stay in use until
+ * nppstats_wait() returns. */
 NPPSTATS_API gboolean nppstats_submit(NppStatsJob *job, const NppStatsRequest *request,
                                       GError **error);
 /* Whether nppstats_wait() would return at once with results. */

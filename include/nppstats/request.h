@@ -144,4 +144,7 @@ typedef struct {
   /* A GPU finishes a large batch's first images early, for nppstats_wait_for_images(). The whole
    * can take a fifth longer. */
   bool in_order;
+  /* The CPU runs it on a thread of the job's own, beside other such requests, and submit returns
+   * at once. One with a `copy` is still run in submit, after those before it. */
+  bool in_background;
 } NppStatsRequest;

@@ -246,6 +246,14 @@ typedef struct {
   NppStatsJob *expected, *first, *second;
 } Bench;
 
+/* From structures that are gone while it runs. */
+static gboolean submit_in_background(NppStatsJob *job, NppStatsRequest request, GError **error) {
+  g_autofree NppStatsImage *images = g_memdup2(request.images, request.n_images * sizeof *images);
+  request.images = images;
+  request.in_background = true;
+  return nppstats_submit(job, &request, error);
+}
+
 static char *case_fault(const Bench *bench, const Case *test, GError **error) {
   g_auto(Placed) on_host;
   place(&on_host, test, bench->reference, false);
@@ -254,7 +262,7 @@ static char *case_fault(const Bench *bench, const Case *test, GError **error) {
   g_auto(Placed) placed;
   place(&placed, test, bench->variant->engine, bench->variant->is_cuda);
   if (!nppstats_submit(bench->first, &placed.request, error) ||
-      !nppstats_submit(bench->second, &placed.request, error) ||
+      !submit_in_background(bench->second, placed.request, error) ||
       !nppstats_wait(bench->first, error) || !nppstats_wait(bench->second, error))
     return g_strdup((*error)->message);
 

@@ -1,6 +1,7 @@
 /* What the core does to a request before and after any backend: refusals and short cuts. */
 #include <nppstats/nppstats.h>
 
+static NppStatsEngine *engine;
 static NppStatsJob *job;
 
 static gboolean run(const NppStatsRequest *request, GError **error) {
@@ -183,9 +184,35 @@ static void an_empty_area_has_empty_totals_and_bins(void) {
   g_assert_null(nppstats_get_totals(job, 0, 1, 0));
 }
 
+static void a_write_waits_for_the_readers_in_the_background(void) {
+  const size_t side = 2048;
+  g_autofree uint8_t *read = g_malloc(side * side);
+  g_autofree uint8_t *zeroes = g_malloc0(side * side);
+  const NppStatsImage image = {
+      {read, (ptrdiff_t)side}, .width = side, .height = side, .channels = 1};
+  NppStatsImage writer = image;
+  writer.pixels.data = zeroes;
+  writer.copy = read;
+  writer.copy_stride = side;
+  NppStatsRequest request = {NPPSTATS_U8, NPPSTATS_MEASURE_SUM, NULL, 1, .in_background = true};
+  g_autoptr(NppStatsJob) reader = nppstats_job_new(engine);
+  for (int round = 0; round < 20; round++) {
+    memset(read, 1, side * side);
+    request.images = &image;
+    g_assert_true(nppstats_submit(reader, &request, NULL));
+    request.images = &writer;
+    g_assert_true(round % 2 ? nppstats_submit(job, &request, NULL)
+                            : nppstats_copy(engine, read, zeroes, side * side, NULL));
+    g_assert_true(nppstats_is_ready(reader));
+    g_assert_cmpuint(read[side * side - 1], ==, 0);
+    g_assert_true(nppstats_wait(reader, NULL));
+    g_assert_cmpuint(nppstats_get_totals(reader, 0, 0, 0)->sum.whole.low, ==, side * side);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  g_autoptr(NppStatsEngine) engine =
+  g_autoptr(NppStatsEngine) shared_engine = engine =
       nppstats_engine_new(&(NppStatsOptions){.backend = NPPSTATS_BACKEND_CPU}, NULL);
   g_autoptr(NppStatsJob) shared_job = job = nppstats_job_new(engine);
 #define ADD(test) g_test_add_func("/requests/" #test, test)
@@ -194,5 +221,6 @@ int main(int argc, char **argv) {
   ADD(a_request_past_a_limit_is_refused_before_any_work);
   ADD(short_cuts_give_the_totals_of_the_pixels);
   ADD(an_empty_area_has_empty_totals_and_bins);
+  ADD(a_write_waits_for_the_readers_in_the_background);
   return g_test_run();
 }
