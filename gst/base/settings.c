@@ -96,7 +96,7 @@ const GstNppProperty gst_npp_settings_table[] = {
     {"append", "Append", G_TYPE_BOOLEAN, AT(append),
      "Add to an existing log instead of replacing it"},
     {"max-in-flight", "Maximum in flight", G_TYPE_UINT, AT(meter.max_in_flight),
-     "Frames on the GPU at once when upstream is seekable and not live; 0 for automatic", 0,
+     "Frames measured at once when upstream is seekable and not live; 0 for automatic", 0,
      GST_NPP_MAX_IN_FLIGHT},
 
     {"components", "Components", G_TYPE_STRING, AT(typed.components),

@@ -137,6 +137,9 @@ GstFlowReturn gst_npp_stream_generate_output(GstNppStream *self, GstBuffer **out
   *output = gst_npp_queue_count_in_flight(self->run.queue) > self->run.launches_to_hold
                 ? collect(self)
                 : pass(self, g_steal_pointer(&self->transform->queued_buf));
+  /* A long wait for a result is not idleness. */
+  if (*output && self->run.launches_to_hold)
+    gst_npp_watchdog_feed(&self->idle);
   if (!*output && self->klass->set_busy)
     self->klass->set_busy(BASE(self), FALSE);
   return *output ? GST_FLOW_OK : take_flow(self);
@@ -263,10 +266,11 @@ static GstNppPair pair(GstNppStream *self, GstBuffer *buffer, GstNppReference *r
   return gst_npp_pairing_take(self->pairing, moment, TRUE, reference);
 }
 
-static gboolean launch(GstNppStream *self, GstBuffer *buffer, GError **error) {
+static gboolean launch(GstNppStream *self, GstBuffer *buffer, gboolean in_background,
+                       GError **error) {
   if (gst_npp_queue_changes_engine(self->run.queue))
     gst_npp_stream_drain(self);
-  return gst_npp_queue_launch(self->run.queue, buffer, error);
+  return gst_npp_queue_launch(self->run.queue, buffer, in_background, error);
 }
 
 static gboolean prepare_for(GstNppStream *self, GstNppVideoSource *source, const GstNppInput *input,
@@ -275,7 +279,8 @@ static gboolean prepare_for(GstNppStream *self, GstNppVideoSource *source, const
   if (change == GST_NPP_CHANGE_NOTHING)
     return TRUE;
   /* A source may change its size between two frames of one batch. */
-  if (gst_npp_queue_has_waiting(self->run.queue, source->meter) && !launch(self, NULL, error))
+  if (gst_npp_queue_has_waiting(self->run.queue, source->meter) &&
+      !launch(self, NULL, FALSE, error))
     return FALSE;
   gst_npp_stream_drain(self);
   if (gst_npp_sources_fit(self->run.sources, source, input, change, error))
@@ -335,7 +340,7 @@ static gboolean take_frames(GstNppStream *self, GstBuffer *buffer, const GstNppR
  * DeepStream's pools have no buffers to spare: holding two halved nvv4l2decoder's speed. */
 static gboolean may_hold(const GstNppStream *self, const GstBuffer *buffer) {
   const Run *run = &self->run;
-  return run->is_fed_from_file && gst_npp_queue_is_on_gpu(run->queue) &&
+  return run->is_fed_from_file && run->settings->meter.max_in_flight > 1 &&
          !self->klass->adds_no_latency && !GST_BUFFER_IS_DISCONT(buffer) &&
          !(gst_npp_caps_are_nvmm(&run->info) && run->settings->is_in_flight_automatic);
 }
@@ -361,11 +366,14 @@ static GstFlowReturn take_in(GstNppStream *self, GstBuffer *buffer, GError **err
     self->transform->queued_buf = gst_buffer_ref(buffer);
     return GST_FLOW_OK;
   }
-  if (!launch(self, buffer, error))
+  /* The CPU takes other cores only if it is asked to. */
+  gboolean in_background = may_hold(self, buffer) && !run->settings->is_in_flight_automatic;
+  if (!launch(self, buffer, in_background, error))
     return GST_FLOW_ERROR;
-  run->launches_to_hold = may_hold(self, buffer) ? max_in_flight - 1 : 0;
-  if (run->launches_to_hold)
+  if (in_background || (may_hold(self, buffer) && gst_npp_queue_is_on_gpu(run->queue))) {
+    run->launches_to_hold = max_in_flight - 1;
     gst_npp_watchdog_start(&self->idle);
+  }
   return GST_FLOW_OK;
 }
 

@@ -14,6 +14,7 @@ struct GstNppMeter {
   GstElement *element;
   GstNppWorkspace workspace;
   GstNppSlot *keeper; /* the frame of the request being made that is to be kept */
+  GstNppSlot *lender; /* the latest frame, if it is lent and still in flight */
   struct {
     GstClockTime time; /* of the latest frame */
     guint frames;      /* since the last in which every image was measured */
@@ -246,22 +247,46 @@ static NppStatsRequest request_for(const GstNppFormat *format, NppStatsMeasure m
                            .swap_bytes = format->swap_bytes};
 }
 
-/* Copies a still picture to the GPU the first time, instead of uploading it with every frame. */
-static gboolean keep_still(GstNppMeter *meter, GstNppSlot *slot, GError **error) {
+/* Makes the mapped picture the kept frame, in a job of its own. */
+static gboolean keep_now(GstNppMeter *meter, const GstNppSlot *slot, const GstNppMapping *mapping,
+                         GError **error) {
   const GstNppGeometry *geometry = slot->frame.geometry;
   GstNppWorkspace *workspace = &meter->workspace;
-  if (workspace->still)
-    return TRUE;
   NppStatsImage images[GST_NPP_MAX_IMAGES];
   NppStatsRequest request =
       request_for(&geometry->format, NPPSTATS_MEASURE_SUM, images, geometry->n_views);
   g_autoptr(NppStatsJob) job = nppstats_job_new(workspace->engine->library);
-  if (!find_images(meter, slot, &slot->partner_mapping, images, error) ||
-      !gst_npp_workspace_prepare(workspace, GST_NPP_REFERENCE_FIRST, geometry, images, error) ||
+  gst_npp_workspace_forget_frame(workspace);
+  if (!find_images(meter, slot, mapping, images, error))
+    return FALSE;
+  for (guint view = 0; view < geometry->n_views; view++)
+    images[view].n_areas = images[view].n_maps = 0;
+  if (!gst_npp_workspace_prepare(workspace, GST_NPP_REFERENCE_FIRST, geometry, images, error) ||
       !nppstats_submit(job, &request, error) || !nppstats_wait(job, error))
     return FALSE;
   gst_npp_workspace_commit(workspace, geometry, images);
-  workspace->still = gst_buffer_ref(slot->partner_mapping.buffer);
+  return TRUE;
+}
+
+/* Copies a still picture to the GPU the first time, instead of uploading it with every frame. */
+static gboolean keep_still(GstNppMeter *meter, GstNppSlot *slot, GError **error) {
+  GstNppWorkspace *workspace = &meter->workspace;
+  if (!workspace->still && keep_now(meter, slot, &slot->partner_mapping, error))
+    workspace->still = gst_buffer_ref(slot->partner_mapping.buffer);
+  return workspace->still != NULL;
+}
+
+static gboolean compare_with_input(GstNppMeter *meter, GstNppSlot *slot, const GstNppInput *input,
+                                   GError **error) {
+  const GstNppGeometry *geometry = slot->frame.geometry;
+  if (!gst_npp_mapping_open(&slot->partner_mapping, input, geometry, meter->workspace.engine,
+                            error))
+    return FALSE;
+  for (guint view = 0; view < geometry->n_views; view++)
+    slot->images[view].reference =
+        sample(slot->partner_mapping.rows[view], gst_npp_geometry_view(geometry, view)->pixel_bytes,
+               &geometry->images[view].sampling, FALSE);
+  slot->frame.compared = TRUE;
   return TRUE;
 }
 
@@ -276,18 +301,11 @@ static gboolean compare_with_partner(GstNppMeter *meter, GstNppSlot *slot, GErro
     gst_npp_workspace_forget_frame(workspace);
   if (!input)
     return TRUE;
-  if (!gst_npp_mapping_open(&slot->partner_mapping, input, geometry, workspace->engine, error))
+  if (!compare_with_input(meter, slot, input, error))
     return FALSE;
-  slot->frame.compared = TRUE;
-  if (keeps_still)
-    return keep_still(meter, slot, error) &&
-           gst_npp_workspace_prepare(workspace, GST_NPP_REFERENCE_FIRST, geometry, slot->images,
-                                     error);
-  for (guint view = 0; view < geometry->n_views; view++)
-    slot->images[view].reference =
-        sample(slot->partner_mapping.rows[view], gst_npp_geometry_view(geometry, view)->pixel_bytes,
-               &geometry->images[view].sampling, FALSE);
-  return TRUE;
+  return !keeps_still || (keep_still(meter, slot, error) &&
+                          gst_npp_workspace_prepare(workspace, GST_NPP_REFERENCE_FIRST, geometry,
+                                                    slot->images, error));
 }
 
 /* A batch may hold several frames of one source. The later one is then compared with the earlier
@@ -300,6 +318,15 @@ static void compare_with_keeper(GstNppMeter *meter, GstNppSlot *slot) {
     (takes_over ? earlier : slot)->images[view].copy = NULL;
   }
   slot->frame.compared = TRUE;
+}
+
+/* Frames that the CPU measures side by side cannot wait for each other's copies. So each is lent to
+ * the next, and copied only if it leaves before that comes. */
+static gboolean may_lend(const GstNppMeter *meter, const GstNppSlot *slot) {
+  return slot->in_background && slot->frame.backend == NPPSTATS_BACKEND_CPU &&
+         meter->settings->reference == GST_NPP_REFERENCE_PREVIOUS &&
+         slot->input.place.memory != NPPSTATS_MEMORY_DEVICE && !slot->frame.origin.is_batched &&
+         slot->input.parity == GST_NPP_ALL_ROWS;
 }
 
 static gboolean find_reference(GstNppMeter *meter, GstNppSlot *slot, GError **error) {
@@ -316,8 +343,13 @@ static gboolean find_reference(GstNppMeter *meter, GstNppSlot *slot, GError **er
   if (!gst_npp_workspace_prepare(workspace, meter->settings->reference, geometry, slot->images,
                                  error))
     return FALSE;
+  if (meter->lender && !compare_with_input(meter, slot, &meter->lender->input, error))
+    return FALSE;
   if (meter->keeper)
     compare_with_keeper(meter, slot);
+  slot->is_lent = may_lend(meter, slot);
+  for (guint view = 0; slot->is_lent && view < geometry->n_views; view++)
+    slot->images[view].copy = NULL;
   if (slot->images[0].copy)
     meter->keeper = slot;
   return TRUE;
@@ -326,7 +358,7 @@ static gboolean find_reference(GstNppMeter *meter, GstNppSlot *slot, GError **er
 gboolean gst_npp_slot_map(GstNppSlot *slot, GstNppEngine *engine, GError **error) {
   GstNppMeter *meter = slot->meter;
   slot->frame.backend = engine->backend;
-  slot->frame.compared = FALSE;
+  slot->frame.compared = slot->is_lent = FALSE;
   return (meter->workspace.engine == engine ||
           gst_npp_workspace_move(&meter->workspace, engine, error)) &&
          gst_npp_mapping_open(&slot->mapping, &slot->input, slot->frame.geometry, engine, error) &&
@@ -341,17 +373,24 @@ NppStatsRequest gst_npp_slot_get_request(const GstNppSlot *slot) {
   gboolean has_differences = frame->compared || frame->n_images > geometry->n_views;
   NppStatsMeasure measure =
       geometry->choice.measure & ~(has_differences ? 0 : NPPSTATS_MEASURE_DIFF);
-  return request_for(&geometry->format, measure, slot->images, frame->n_images);
+  NppStatsRequest request = request_for(&geometry->format, measure, slot->images, frame->n_images);
+  request.in_background = slot->in_background;
+  return request;
 }
 
 void gst_npp_slot_commit(GstNppSlot *slot) {
   slot->meter->keeper = NULL;
+  slot->meter->lender = slot->is_lent ? slot : NULL;
   gst_npp_workspace_commit(&slot->meter->workspace, slot->frame.geometry, slot->images);
 }
 
 void gst_npp_slot_unmap(GstNppSlot *slot) {
-  if (slot->meter->keeper == slot)
-    slot->meter->keeper = NULL;
+  GstNppMeter *meter = slot->meter;
+  if (meter->keeper == slot)
+    meter->keeper = NULL;
+  /* The memory for its copy was allocated when it was mapped. */
+  if (meter->lender == slot)
+    keep_now(meter, g_steal_pointer(&meter->lender), &slot->mapping, NULL);
   gst_npp_mapping_close(&slot->mapping);
   gst_npp_mapping_close(&slot->partner_mapping);
 }

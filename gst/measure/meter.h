@@ -54,7 +54,9 @@ typedef struct {
   gpointer owner;
   GstNppInput input;
   GstNppPartner partner;
-  gboolean has_places; /* whether these serve each view, and not the geometry's */
+  gboolean in_background; /* set before it is mapped; see NppStatsRequest */
+  gboolean is_lent;       /* to the next frame as its reference, in place of a copy */
+  gboolean has_places;    /* whether these serve each view, and not the geometry's */
   GArray *areas[GST_NPP_MAX_COMPONENTS], *maps[GST_NPP_MAX_COMPONENTS];
   GstNppMapping mapping, partner_mapping;
   NppStatsImage images[GST_NPP_MAX_IMAGES];

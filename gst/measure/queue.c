@@ -212,8 +212,11 @@ static gboolean try_engine(GstNppQueue *queue, Launch *launch, GError **error) {
   return FALSE;
 }
 
-gboolean gst_npp_queue_launch(GstNppQueue *queue, GstBuffer *buffer, GError **error) {
+gboolean gst_npp_queue_launch(GstNppQueue *queue, GstBuffer *buffer, gboolean in_background,
+                              GError **error) {
   Launch *launch = queue->next;
+  for (guint i = 0; i < launch->n_slots; i++)
+    SLOTS(launch)[i]->in_background = in_background;
   while (!try_engine(queue, launch, error)) {
     if (!gst_npp_backend_fall_back(queue->backend, queue->settings->backend, error))
       return FALSE;

@@ -26,8 +26,10 @@ gboolean gst_npp_queue_add(GstNppQueue *queue, GstNppMeter *meter, gpointer owne
 gboolean gst_npp_queue_has_waiting(const GstNppQueue *queue, const GstNppMeter *meter);
 /* Whether it needs another engine. If so, collect all that is in flight before it. */
 gboolean gst_npp_queue_changes_engine(const GstNppQueue *queue);
-/* `buffer` comes back with the results; NULL if more of its frames are to follow. */
-gboolean gst_npp_queue_launch(GstNppQueue *queue, GstBuffer *buffer, GError **error);
+/* `buffer` comes back with the results; NULL if more of its frames are to follow. `in_background`
+ * has the CPU measure them on another thread. */
+gboolean gst_npp_queue_launch(GstNppQueue *queue, GstBuffer *buffer, gboolean in_background,
+                              GError **error);
 /* Drops the frames that wait for a launch. */
 void gst_npp_queue_cancel(GstNppQueue *queue);
 

@@ -10,11 +10,12 @@ const Path paths[N_PATHS] = {
     [PATH_CUDA] = {"cuda", "cuda"},
     [PATH_CUDA_IN_FLIGHT] = {"cuda", "cuda", TRUE},
     [PATH_CPU_DOWNLOAD] = {"cpu", "cuda"},
+    [PATH_CPU_IN_FLIGHT] = {"cpu", "system", TRUE, 3},
 };
 
 int paths_present(void) {
   if (gpu_is_present())
-    return gpu_shared_context() ? N_PATHS : PATH_CUDA;
+    return gpu_shared_context() ? PATH_CPU_IN_FLIGHT : PATH_CUDA;
   if (g_strcmp0(g_getenv("NPPSTATS_TEST_REQUIRE_GPU"), "1") == 0)
     g_error("NPPSTATS_TEST_REQUIRE_GPU is set, but there is no GPU");
   return 1;

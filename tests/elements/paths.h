@@ -6,6 +6,7 @@
 typedef struct {
   const char *backend, *memory; /* as results name them */
   gboolean is_file;             /* upstream is seekable and not live, so frames stay in flight */
+  guint max_in_flight;
 } Path;
 
 enum {
@@ -15,12 +16,14 @@ enum {
   PATH_CUDA,
   PATH_CUDA_IN_FLIGHT,
   PATH_CPU_DOWNLOAD,
+  PATH_CPU_IN_FLIGHT,
   N_PATHS,
 };
 
 extern const Path paths[N_PATHS];
 
-/* With a GPU all of them, or on GStreamer 1.20 those before PATH_CUDA. Otherwise the first. */
+/* Of those before PATH_CPU_IN_FLIGHT, which is always there: with a GPU all, or on GStreamer 1.20
+ * those before PATH_CUDA. Otherwise the first. */
 int paths_present(void);
 
 GstCaps *path_caps(const Path *path, const GstVideoInfo *info);

@@ -43,6 +43,8 @@ Rig *rig_new(int path, const char *description, ...) {
   va_end(arguments);
   if (!strstr(description, "backend="))
     gst_util_set_object_arg(G_OBJECT(rig->element), "backend", paths[path].backend);
+  if (paths[path].max_in_flight && !strstr(description, "max-in-flight="))
+    g_object_set(rig->element, "max-in-flight", paths[path].max_in_flight, NULL);
   rig->frames = feed_new(rig, path, "sink", "src");
   return rig;
 }

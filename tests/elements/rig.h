@@ -86,5 +86,7 @@ void assert_fields_at(const char *file, int line, const GstStructure *result, co
   }
 
 /* The test's `__i__` is the path. */
-#define add_on_every_path(tests, test) tcase_add_loop_test(tests, test, 0, paths_present())
+#define add_on_every_path(tests, test)                                                             \
+  (tcase_add_loop_test(tests, test, 0, paths_present()),                                           \
+   tcase_add_loop_test(tests, test, PATH_CPU_IN_FLIGHT, N_PATHS))
 #define PATH __i__

@@ -258,6 +258,40 @@ GST_START_TEST(previous_is_a_private_copy) {
 }
 GST_END_TEST
 
+/* As an element that draws on the frames does. */
+static GstPadProbeReturn paint_over(GstPad *pad, GstPadProbeInfo *info, gpointer unused) {
+  info->data = gst_buffer_make_writable(info->data);
+  gst_buffer_memset(info->data, 0, 255, gst_buffer_get_size(info->data));
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST(frames_side_by_side_are_compared_with_the_one_before) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(__i__);
+  g_autoptr(Rig) rig = rig_new(PATH_CPU_IN_FLIGHT, "npperror max-in-flight=%d", __i__);
+  GstHarness *harness = rig->frames.harness;
+  gst_pad_add_probe(harness->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, paint_over, NULL, NULL);
+  feed_set_format(&rig->frames, "NV12", 322, 182);
+  int values[60];
+  guint in_flight = 0;
+  /* Keeps the element from pushing them out while this thread is slow. */
+  GST_PAD_STREAM_LOCK(GST_PAD_PEER(harness->srcpad));
+  for (guint n = 0; n < G_N_ELEMENTS(values); n++) {
+    feed_push_flat(&rig->frames, values[n] = g_rand_int_range(random, 0, 255));
+    in_flight = MIN(in_flight + 1, (guint)__i__ - 1);
+    if (g_rand_int_range(random, 0, 8) == 0) {
+      g_autoptr(GstQuery) drain = gst_query_new_drain();
+      gst_pad_peer_query(harness->srcpad, drain);
+      in_flight = 0;
+    }
+    g_assert_cmpuint(gst_harness_buffers_received(harness), ==, n + 1 - in_flight);
+  }
+  GST_PAD_STREAM_UNLOCK(GST_PAD_PEER(harness->srcpad));
+  assert_fields(rig_result(rig), "mae=absent");
+  for (guint n = 1; n < G_N_ELEMENTS(values); n++)
+    assert_fields(rig_result(rig), "frame=%u, mae=%d", n, ABS(values[n] - values[n - 1]));
+}
+GST_END_TEST
+
 static void add_tests(TCase *tests) {
   add_on_every_path(tests, the_same_buffers_pass_in_order);
   add_on_every_path(tests, times_are_those_of_the_frames_own_segment);
@@ -273,6 +307,7 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, meta_survives_converting_and_scaling);
   tcase_add_test(tests, meta_on_a_shared_buffer_lets_its_pool_reuse_it);
   add_on_every_path(tests, previous_is_a_private_copy);
+  tcase_add_loop_test(tests, frames_side_by_side_are_compared_with_the_one_before, 1, 7);
 }
 
 RIG_MAIN("stream", add_tests)

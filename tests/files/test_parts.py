@@ -70,6 +70,31 @@ class Parts(FilmTest):
                 self.assertFalse(was_taken_over)
                 self.assertIn("black", self.read("events.jsonl"))
 
+    def test_vp8_and_av1_are_split(self):
+        encoders = self.ffmpeg("-encoders").stdout.decode().split()
+        for encoder, options in [
+            ("libvpx", "-cpu-used 8 -auto-alt-ref 1 -lag-in-frames 16"),
+            ("libaom-av1", "-cpu-used 8 -usage realtime"),
+            ("libsvtav1", "-preset 12"),
+        ]:
+            if encoder in encoders:
+                with self.subTest(encoder):
+                    name = self.long_film(f"{encoder}.webm", f"-c:v {encoder} {options} -g 40")
+                    parts, was_taken_over = self.assert_as_one_pass("analyze", name)
+                    self.assertTrue(parts > 1 and not was_taken_over)
+
+    def test_many_cores_give_what_one_does(self):
+        self.long_film("a.mp4", X264)
+        self.encode("a.mp4", "b.mp4")
+        cores = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        for command in ["analyze a.mp4 --grid=3x2", "compare a.mp4 b.mp4"]:
+            outcomes = []
+            for allowed in [[min(cores)], cores]:
+                os.sched_setaffinity(0, allowed)
+                outcomes.append(self.outcome(1, [*command.split(), "--backend=cpu"], 0))
+            self.assertTrue(outcomes[0] == outcomes[1], command)
+
     def test_both_videos_of_a_comparison_are_split(self):
         self.long_film("a.mp4", f"{X264} -g 50")
         self.encode("a.mp4", "b.mkv", f"-ss 0.2 {X264} -x264-params keyint=33:open-gop=1")

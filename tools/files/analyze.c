@@ -141,6 +141,7 @@ static gboolean measure(Analysis *analysis, const GstStructure *settings, GError
   gst_util_set_object_arg(G_OBJECT(stats), "histogram-format", "none");
   settings_apply(settings, stats);
   settings_apply(settings, watch);
+  video_share_cores(&analysis->video, stats);
   outputs_attach(&analysis->outputs, OUTPUT_LOG, stats);
   outputs_attach(&analysis->outputs, OUTPUT_EVENTS, watch);
   analysis->watch = gst_object_ref(watch);

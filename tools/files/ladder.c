@@ -99,6 +99,7 @@ static gboolean start_scorer(Ladder *ladder, Rung *rung, GError **error) {
   rung->scorer = scorer_new(on_result, rung, rung->conversions, ladder->n_rungs);
   GstElement *element = scorer_get_element(rung->scorer);
   settings_apply(ladder->settings, element);
+  video_share_cores(&rung->video, element);
   /* A CSV log that was begun without SSIM has no columns for it. */
   rung->has_ssim = ladder->needs_ssim || ladder->has_ms_ssim ||
                    !draft_lacks_column(&ladder->outputs->drafts[OUTPUT_LOG + rung->index], "ssim");

@@ -12,6 +12,10 @@
 #define LISTED_CHANGES 5
 #define MOST_KEPT ((size_t)2 << 30)
 #define MOST_DECODERS 64
+/* More were no quicker on 16 cores. */
+#define MOST_SIDE_BY_SIDE 8
+/* A decoder alone keeps this many busy, so more threads would only take turns with it. */
+#define CORES_FOR_DECODING 2
 
 static gboolean start(Video *video, GError **error) {
   video->shown = input_show(video->name);
@@ -28,6 +32,7 @@ static gboolean start(Video *video, GError **error) {
       frame_new(picture_describe(picture, picture->format, picture->width, picture->height));
   video->first->turn = frame->turn;
   video->first->field = frame->field;
+  video->starts_on_gpu = frame->on_gpu != NULL;
   video->changes = g_string_new(NULL);
   video->n_changes = 0;
   return TRUE;
@@ -143,6 +148,13 @@ GPtrArray *video_finish(Video *video) {
 
 gboolean video_check_whole(const Video *video, GError **error) {
   return !video->damage || fail(error, "%s: It %s", video->shown, video->damage);
+}
+
+void video_share_cores(const Video *video, GstElement *element) {
+  guint cores = g_get_num_processors();
+  guint frames = MIN(cores / MAX(video->decoding.n_videos - 1, 1), MOST_SIDE_BY_SIDE);
+  if (cores > CORES_FOR_DECODING && frames > 1 && !video->starts_on_gpu)
+    g_object_set(element, "max-in-flight", frames, NULL);
 }
 
 double video_get_bit_rate(const Video *video) {

@@ -11,6 +11,7 @@ typedef struct {
   Reader *reader;
   Film film;
   Frame *first; /* describes the first frame, and has no pixels */
+  gboolean starts_on_gpu;
 
   gboolean weaves; /* set before the first read: pairs of fields come as frames */
   GQueue ahead;    /* frames that were looked at and not yet taken */
@@ -53,6 +54,10 @@ gboolean video_rewind(Video *video, GError **error);
 GPtrArray *video_finish(Video *video);
 /* Fails if that found damage. */
 gboolean video_check_whole(const Video *video, GError **error);
+
+/* Lets the element measure frames from a software decoder side by side, on its share of the cores.
+ */
+void video_share_cores(const Video *video, GstElement *element);
 
 /* In bits a second, of the video stream alone. NaN for pictures with no times. */
 double video_get_bit_rate(const Video *video);
