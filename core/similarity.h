@@ -29,8 +29,11 @@ SHARED float geometric_mean(float a, float b) {
 }
 
 #define unfused_product __fmul_rn
+/* Left to itself, the compiler would fuse only the products that nothing else uses. */
+#define less_product(from, a, b) fmaf(-(a), b, from)
 #else
 #define unfused_product(a, b) ((a) * (b))
+#define less_product(from, a, b) ((from) - (a) * (b))
 #define exact_quotient(a, b) ((a) / (b))
 #define quick_quotient(a, b) ((a) / (b))
 #define geometric_mean(a, b) sqrtf((a) * (b))
@@ -186,9 +189,9 @@ SHARED Likeness window_likeness(const float means[WINDOW_MEANS]) {
   const float for_variances = 7.65F * 7.65F;
   float a = means[MEAN_PIXEL];
   float b = means[MEAN_REFERENCE];
-  float variance_a = means[MEAN_PIXEL_SQUARE] - a * a;
-  float variance_b = means[MEAN_REFERENCE_SQUARE] - b * b;
-  float covariance = means[MEAN_PRODUCT] - a * b;
+  float variance_a = less_product(means[MEAN_PIXEL_SQUARE], a, a);
+  float variance_b = less_product(means[MEAN_REFERENCE_SQUARE], b, b);
+  float covariance = less_product(means[MEAN_PRODUCT], a, b);
   variance_a = variance_a > 0 ? variance_a : 0;
   variance_b = variance_b > 0 ? variance_b : 0;
   float deviations = geometric_mean(variance_a, variance_b);
