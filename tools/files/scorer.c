@@ -3,6 +3,7 @@
 #include "gst/locking.h"
 #include "tools/common/text.h"
 #include "tools/files/converter.h"
+#include "tools/reader/staffing.h"
 
 /* Bounds the memory of converted frames on a very large machine. */
 #define MOST_CORES 32
@@ -115,7 +116,7 @@ static gpointer run(gpointer data) {
 /* ---- The caller's side ---- */
 
 Scorer *scorer_new(ResultHandler handler, gpointer data, GPtrArray *sentences, guint n_scorers) {
-  guint cores = MIN(g_get_num_processors(), MOST_CORES);
+  guint cores = MIN(staffing_count_cores(), MOST_CORES);
   Scorer *scorer = g_new(Scorer, 1);
   *scorer = (Scorer){.sentences = sentences,
                      .converting_threads =

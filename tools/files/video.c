@@ -8,6 +8,7 @@
 #include "tools/files/upright.h"
 #include "tools/reader/formats.h"
 #include "tools/reader/input.h"
+#include "tools/reader/staffing.h"
 
 #define LISTED_CHANGES 5
 #define MOST_KEPT ((size_t)2 << 30)
@@ -151,7 +152,7 @@ gboolean video_check_whole(const Video *video, GError **error) {
 }
 
 void video_share_cores(const Video *video, GstElement *element) {
-  guint cores = g_get_num_processors();
+  guint cores = staffing_count_cores();
   guint frames = MIN(cores / MAX(video->decoding.n_videos - 1, 1), MOST_SIDE_BY_SIDE);
   if (cores > CORES_FOR_DECODING && frames > 1 && !video->starts_on_gpu)
     g_object_set(element, "max-in-flight", frames, NULL);

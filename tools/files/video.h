@@ -55,8 +55,7 @@ GPtrArray *video_finish(Video *video);
 /* Fails if that found damage. */
 gboolean video_check_whole(const Video *video, GError **error);
 
-/* Lets the element measure frames from a software decoder side by side, on its share of the cores.
- */
+/* Lets the element measure a software decoder's frames side by side, on its share of the cores. */
 void video_share_cores(const Video *video, GstElement *element);
 
 /* In bits a second, of the video stream alone. NaN for pictures with no times. */

@@ -6,6 +6,7 @@
 #include "tools/reader/formats.h"
 #include "tools/reader/listener.h"
 #include "tools/reader/scaler.h"
+#include "tools/reader/staffing.h"
 
 /* The pictures that lead an open group refer to some from before the recording began. */
 #define LEADING_FRAMES 16
@@ -85,7 +86,7 @@ static gboolean open_software(Decoder *decoder, GError **error) {
     return fail(error, "This FFmpeg has no decoder for its video, which is %s",
                 id == AV_CODEC_ID_NONE ? "of an unknown kind" : avcodec_get_name(id));
   AVCodecContext *context = avcodec_alloc_context3(codec);
-  context->thread_count = decoder->n_threads;
+  context->thread_count = staffing_count_cores() > 1 ? decoder->n_threads : 1;
   gboolean is_open = open_context(decoder, context, error);
   decoder->is_on_trial = decoder->has_failed_trial = decoder->has_gpu_failed = FALSE;
   decoder->excuses = 0;

@@ -1,7 +1,9 @@
+#define _GNU_SOURCE
 #include "tools/reader/staffing.h"
 
 #include <libavutil/imgutils.h>
 #include <math.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "tools/reader/entry.h"
@@ -22,6 +24,11 @@
 #define LEAST_SECONDS_FOR_FRAME 0.25e-3
 /* A part that needs a new decoder takes this many times as long to decode as that does to make. */
 #define WORTH_OF_DECODER 4
+
+guint staffing_count_cores(void) {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
 
 static guint share_of(guint total, guint sharers) {
   return (total + sharers - 1) / sharers;
@@ -61,7 +68,7 @@ static Staffing staff_cores(size_t frame_bytes, Demand demand) {
   size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   size_t bytes = MIN(memory / SHARE_OF_MEMORY, MOST_ON_HOST);
   guint n_decoders = MAX(demand.n_decoders, 1);
-  guint n_threads = share_of(g_get_num_processors(), n_decoders) + 1;
+  guint n_threads = share_of(staffing_count_cores(), n_decoders) + 1;
   return (Staffing){n_decoders, (int)MIN(n_threads, MOST_THREADS),
                     bytes / demand.n_videos / frame_bytes};
 }

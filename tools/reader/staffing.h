@@ -17,5 +17,8 @@ typedef struct {
   double frames;    /* roughly; infinite if that is unknown */
 } Demand;
 
+/* Those that the process may use. GLib, and some builds of FFmpeg, count the machine's. */
+guint staffing_count_cores(void);
+
 /* Fewer than two decoders mean one pass. */
 Staffing staffing_choose(const Coding *coding, Demand demand);
